@@ -1,0 +1,5 @@
+"""Seeded synthetic diagrams for training the classifier."""
+
+from .generation import TOOLS, generate
+
+__all__ = ["TOOLS", "generate"]

@@ -1,0 +1,1 @@
+"""Drawing with Pillow, in the manner of many modelling tools."""

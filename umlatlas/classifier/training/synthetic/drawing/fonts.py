@@ -1,0 +1,47 @@
+"""The fonts installed on this system, with Pillow's own as the last resort."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+
+from PIL import ImageFont
+
+_FOLDERS = (
+    "/usr/share/fonts",
+    "/usr/local/share/fonts",
+    "~/.local/share/fonts",
+    "/System/Library/Fonts",
+    "C:/Windows/Fonts",
+)
+_STYLES = {"Regular": "regular", "Book": "regular", "Bold": "bold", "Italic": "italic", "Oblique": "italic"}
+
+
+@cache
+def _files() -> dict[tuple[str, str], Path]:
+    files: dict[tuple[str, str], Path] = {}
+    for path in sorted(path for folder in _FOLDERS for path in Path(folder).expanduser().rglob("*.[ot]t[fc]")):
+        try:
+            family, style = ImageFont.truetype(path).getname()
+        except OSError:
+            continue
+        if family and style in _STYLES:
+            files.setdefault((family, _STYLES[style]), path)
+    return files
+
+
+@lru_cache(maxsize=256)
+def font(family: str, style: str, size: float) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    path = _files().get((family, style)) or _files().get((family, "regular"))
+    return (
+        ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC) if path else ImageFont.load_default(size)
+    )
+
+
+@cache
+def families_showing(letter: str) -> list[str]:
+    """The families that have this letter and the guillemets of a stereotype."""
+
+    def shows(family: str) -> bool:
+        missing, *wanted = (bytes(font(family, "regular", 16).getmask(text)) for text in ("\uffff", letter, "«"))
+        return missing not in wanted
+
+    return [family for family, style in _files() if style == "regular" and shows(family)]

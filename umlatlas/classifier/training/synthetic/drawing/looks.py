@@ -1,0 +1,135 @@
+"""The manners of modelling tools, and an author's departures from them."""
+
+from dataclasses import dataclass, replace
+
+from ..dice import Dice
+from .fonts import families_showing
+
+PASTELS = "#dae8fc", "#d5e8d4", "#ffe6cc", "#fff2cc", "#f8cecc", "#e1d5e7", "#f5f5f5", "#b1ddf0", "#ccffcc"
+STRONG = "#4472c4", "#ed7d31", "#70ad47", "#1168bd", "#ffc000", "#5b9bd5", "#7e57c2", "#26a69a", "#444c5c"
+_HANDWRITING = "Comic Neue", "Humor Sans", "Comic Sans MS"
+
+
+@dataclass(frozen=True)
+class Look:
+    fonts: tuple[str, ...] = ("Liberation Sans", "Arial")
+    fills: tuple[str, ...] = ("#ffffff",)
+    fade: str = ""
+    """The colour that a fill fades to, downwards or (`fades_across`) to the right."""
+    fades_across: bool = False
+    header: str = ""
+    line: str = "#000000"
+    ink: str = "#000000"
+    paper: str = "#ffffff"
+    weight: float = 1
+    radius: float = 0
+    shadow: float = 0
+    wobble: float = 0
+    bold_names: bool = True
+    member_icons: bool = False
+    guillemets: bool = True
+    framed: float = 0.12
+    gridded: float = 0.04
+    watermark: str = ""
+    # What follows is chosen afresh for each picture.
+    padding: float = 6
+    leading: float = 15
+    smallest: complex = 80 + 36j
+    wrap: float = 110
+    marker: float = 10
+    dash: tuple[float, float] = (6, 4)
+    depth: float = 10
+    tabbed_components: bool = False
+    names_in_tabs: bool = False
+    slanted_tabs: bool = False
+    shaded_sides: bool = False
+    left_titles: bool = False
+    ruled_rows: bool = False
+    labels_on_lines: bool = False
+    turned_labels: bool = False
+
+    @property
+    def family(self) -> str:
+        return self.fonts[0]
+
+
+TOOL_LOOKS = {
+    "draw.io": Look(gridded=0.25, guillemets=False),
+    "draw.io in colour": Look(fills=PASTELS, gridded=0.15, line="#444444"),
+    "StarUML": Look(shadow=3, framed=0.5, gridded=0.15, watermark="UNREGISTERED"),
+    "StarUML 1": Look(("DejaVu Sans Condensed", "Tahoma", "Open Sans"), ("#ffffb9",), line="#800000", guillemets=False),
+    "Visual Paradigm": Look(
+        fills=("#7acff5",), guillemets=False, framed=0.25, watermark="Community edition, not for commercial use"
+    ),
+    "Enterprise Architect": Look(
+        ("Carlito", "Calibri"), ("#fdfaf7",), "#f0dcc4", True, line="#4a4038", shadow=3, framed=0.7
+    ),
+    "Astah": Look(fills=("#ffffcc",), bold_names=False, guillemets=False, framed=0.7),
+    "Lucidchart": Look(line="#333333", ink="#333333", weight=1.8, radius=5, guillemets=False),
+    "Visio": Look(("Carlito", "Calibri"), ("#ffffff", "#dde5f3"), header="#5b9bd5", line="#41719c"),
+    "Office": Look(("Carlito", "Calibri"), STRONG, line="#2f528f", weight=1.3, bold_names=False),
+    "Papyrus": Look(("Open Sans", "Segoe UI"), ("#fbfdfd",), "#c3d1d5", bold_names=False, member_icons=True),
+    "MagicDraw": Look(
+        fills=("#ffcc99", "#fff4b0"), fade="#ffffff", fades_across=True, line="#7a6a3a", shadow=2, framed=0.7
+    ),
+    "Umbrello": Look(("DejaVu Sans",), ("#ffffc0",), line="#ff0000"),
+    "UMLet": Look(("DejaVu Sans", "Liberation Sans"), bold_names=False),
+    "Rational Rose": Look(fills=("#ffffcc",), line="#990033", bold_names=False, member_icons=True, guillemets=False),
+    "IntelliJ": Look(
+        ("Roboto", "Open Sans"),
+        ("#3c3f41",),
+        header="#4e5254",
+        line="#8c9094",
+        ink="#cccccc",
+        paper="#2b2b2b",
+        member_icons=True,
+    ),
+    "Gliffy": Look(fills=("#e6eefa",), fade="#a9c0e4", line="#333333", radius=4, shadow=2, bold_names=False),
+    "textbook": Look(weight=1.4, framed=0.4),
+    "print": Look(("Liberation Serif", "Times New Roman"), ("#ffffff", "#e8e8e8")),
+    "dark": Look(fills=("#161616",), line="#e8e8e8", ink="#f0f0f0", paper="#121212", gridded=0.3),
+    "whiteboard": Look(_HANDWRITING, ("#ffffff", *PASTELS[:3]), line="#1e1e1e", weight=1.5, wobble=1),
+    "pen and paper": Look(
+        _HANDWRITING, ("#e4e0d8",), line="#252a55", ink="#252a55", paper="#e4e0d8", weight=1.3, wobble=1.8, gridded=0.3
+    ),
+}
+_POPULARITY = {
+    "draw.io": 5, "Lucidchart": 2.5, "StarUML": 2.5, "Visual Paradigm": 2, "Astah": 1.5, "Papyrus": 1.5,
+    "Umbrello": 0.5, "IntelliJ": 0.5, "dark": 0.7, "pen and paper": 0.7,
+}  # fmt: skip
+
+
+def choose_look(dice: Dice, letter: str) -> Look:
+    """One tool's look, varied, in a font that has `letter`."""
+    look = TOOL_LOOKS[dice.weighted({name: _POPULARITY.get(name, 1) for name in TOOL_LOOKS})]
+    legible = families_showing(letter)
+    usual = [family for family in look.fonts if family in legible and dice.chance(0.85)]
+    if look.paper == "#ffffff" and dice.chance(0.2):
+        look = replace(
+            look, fills=tuple(dice.sample(PASTELS + STRONG[:4], dice.randint(1, 3))), fade=dice.maybe(0.15, "#ffffff")
+        )
+    elif len(look.fills) > 1:
+        look = replace(look, fills=tuple(dice.sample(look.fills, dice.randint(1, min(4, len(look.fills))))))
+    return replace(
+        look,
+        fonts=(dice.choice(usual or legible or [""]),),
+        weight=look.weight * dice.pick(0.7, 1, 1, 1, 1.4),
+        header=look.header or dice.maybe(0.1, dice.choice(PASTELS + STRONG)),
+        bold_names=look.bold_names ^ dice.chance(0.2),
+        guillemets=look.guillemets ^ dice.chance(0.2),
+        padding=dice.uniform(3, 9),
+        leading=dice.pick(14, 15, 16, 18, 22),
+        smallest=complex(dice.uniform(50, 150), dice.uniform(26, 64)),
+        wrap=dice.uniform(75, 170),
+        marker=dice.uniform(8, 14),
+        dash=dice.pick((3, 3), (6, 4), (5, 5), (8, 5)),
+        depth=dice.uniform(6, 18),
+        tabbed_components=dice.chance(0.35),
+        names_in_tabs=dice.chance(0.35),
+        slanted_tabs=dice.chance(0.25),
+        shaded_sides=dice.chance(0.5),
+        left_titles=dice.chance(0.3),
+        ruled_rows=dice.chance(0.3),
+        labels_on_lines=dice.chance(0.35),
+        turned_labels=dice.chance(0.25),
+    )

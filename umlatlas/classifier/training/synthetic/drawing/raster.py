@@ -1,0 +1,108 @@
+"""Turns a canvas into pixels, and its elements into geometry in those pixels."""
+
+import cmath
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from PIL import Image, ImageDraw
+
+from ..tool import LONGEST_SIDE
+from .canvas import Canvas, Element, Stroke, Text
+from .fonts import font
+from .geometry import Box, along, length
+
+
+def _dashes(points: Sequence[complex], dash: float, gap: float) -> Iterator[list[complex]]:
+    for index in range(math.ceil(length(points) / (dash + gap))):
+        start = index * (dash + gap)
+        yield [along(points, start)[0], along(points, start + dash)[0]]
+
+
+class Raster:
+    def __init__(self, canvas: Canvas, page: Box, zoom: float) -> None:
+        self._canvas, self._origin = canvas, page.at(0, 0)
+        self._zoom = min(zoom, LONGEST_SIDE / max(page.width, page.height))
+        self._size = int(page.width * self._zoom), int(page.height * self._zoom)
+        # Older tools export without smoothing, which is legible only at full size.
+        self._oversampling = 1 if self._zoom >= 1 and canvas.dice.chance(0.2) else 2
+        self._scale = self._zoom * self._oversampling
+        width, height = (side * self._oversampling for side in self._size)
+        self._image = Image.new("RGB", (width, height), canvas.look.paper)
+        self._pen = ImageDraw.Draw(self._image)
+
+    def image(self) -> Image.Image:
+        for mark in self._canvas.marks:
+            if isinstance(mark, Text):
+                self._write(mark)
+            else:
+                self._stroke(mark)
+        return self._image.reduce(self._oversampling)
+
+    def geometry(self) -> dict[str, object]:
+        nodes = [{"id": index} | self._describe(node) for index, node in enumerate(self._canvas.nodes)]
+        edges = [self._describe(edge) for edge in self._canvas.edges]
+        return {"width": self._size[0], "height": self._size[1], "nodes": nodes, "edges": edges}
+
+    def _describe(self, element: Element) -> dict[str, object]:
+        def position(point: complex) -> list[float]:
+            point = (point - self._origin) * self._zoom
+            return [round(point.real, 1), round(point.imag, 1)]
+
+        def extent(box: Box) -> list[float]:
+            return position(box.at(0, 0)) + position(box.at(1, 1))
+
+        texts = [{"text": text.text, "box": extent(Box.holding(text.points))} for text in element.texts]
+        if isinstance(element.place, Box):
+            return element.facts | {"box": extent(element.place), "lines": texts}
+        return element.facts | {"points": [position(point) for point in element.place], "labels": texts}
+
+    def _pixels(self, points: Sequence[complex]) -> list[tuple[int, int]]:
+        return [(round(p.real), round(p.imag)) for p in ((point - self._origin) * self._scale for point in points)]
+
+    def _shaken(self, points: Sequence[complex]) -> Sequence[complex]:
+        """Displace a line by a smooth field, so that lines which met still meet."""
+        wobble = self._canvas.look.wobble
+        if not wobble:
+            return points
+        fine = [points[0]]
+        for start, end in pairwise(points):
+            steps = 1 + int(abs(end - start) / 10)
+            fine += [start + (end - start) * (step + 1) / steps for step in range(steps)]
+        return [
+            p + wobble * complex(math.sin(p.imag / 19 + p.real / 47), math.sin(p.real / 23 - p.imag / 37)) for p in fine
+        ]
+
+    def _stroke(self, stroke: Stroke) -> None:
+        points = self._shaken(stroke.points)
+        if stroke.fade:
+            self._fade(points, stroke)
+        elif stroke.fill:
+            self._pen.polygon(self._pixels(points), stroke.fill)
+        if stroke.weight:
+            width = max(1, round(stroke.weight * self._scale))
+            for part in _dashes(points, *self._canvas.look.dash) if stroke.dashed else [points]:
+                self._pen.line(self._pixels(part), stroke.colour, width, "curve" if width > 4 else None)
+
+    def _fade(self, points: Sequence[complex], stroke: Stroke) -> None:
+        pixels = self._pixels(points)
+        (left, top), (right, bottom) = self._pixels(Box.holding(points).corners[::2])
+        size = right - left + 1, bottom - top + 1
+        ends = Image.new("RGB", (2, 1) if self._canvas.look.fades_across else (1, 2), stroke.fade)
+        ends.paste(stroke.fill, (0, 0, 1, 1))
+        mask = Image.new("1", size)
+        ImageDraw.Draw(mask).polygon([(x - left, y - top) for x, y in pixels], 1)
+        self._image.paste(ends.resize(size, Image.Resampling.BILINEAR), (left, top), mask)
+
+    def _write(self, text: Text) -> None:
+        face = font(self._canvas.look.family, text.style, max(2, round(text.size.imag * self._scale * 2) / 2))
+        [(x, y)] = self._pixels([text.centre])
+        if text.direction == 1:
+            self._pen.text((x, y), text.text, text.colour, face, "mm")
+            return
+        mask = Image.new(
+            "L", (int(text.size.real * self._scale * 1.2) + 2, int(text.size.imag * self._scale * 1.6) + 2)
+        )
+        ImageDraw.Draw(mask).text((mask.width // 2, mask.height // 2), text.text, 255, face, "mm")
+        mask = mask.rotate(-math.degrees(cmath.phase(text.direction)), Image.Resampling.BILINEAR, expand=True)
+        self._image.paste(text.colour, (x - mask.width // 2, y - mask.height // 2), mask)

@@ -1,0 +1,49 @@
+"""The built-in tool, which also knows the geometry of what it draws."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from ..models.catalogue import GRAPHS, graph
+from ..models.interactions import interaction
+from ..tool import Order, Picture, Tool
+from ..words import Words
+from .canvas import Canvas
+from .figures import draw_gantt, draw_plot, draw_table, draw_wireframe
+from .graphs import draw_graph
+from .looks import choose_look
+from .page import dress
+from .raster import Raster
+from .sequence import draw_sequence
+from .timing import draw_stages, draw_timing, draw_waveforms
+
+_FIGURES: dict[str, tuple[Callable[[Canvas, Words], None], ...]] = {
+    "sequence": (lambda canvas, words: draw_sequence(canvas, interaction(words)),),
+    "timing": (draw_timing, draw_timing, draw_timing, draw_stages),
+    "other_diagram": (draw_waveforms,),
+    "chart": (draw_gantt, draw_plot),
+    "screenshot": (draw_table, draw_wireframe),
+}
+
+
+class Drawing(Tool):
+    share = 70
+    labels = frozenset(GRAPHS) | frozenset(_FIGURES)
+
+    def render(self, orders: list[Order]) -> Iterator[Picture]:
+        return (_draw(order.label, order.words) for order in orders)
+
+
+def _draw(label: str, words: Words) -> Picture:
+    dice = words.dice
+    look = choose_look(dice, words.language.rarest_letter)
+    if label == "istar" and look.paper == "#ffffff" and dice.chance(0.5):
+        look = replace(look, fills=("#cdfecd",), fade="", shadow=0, line="#000000")
+    canvas = Canvas(dice, look)
+    if label in _FIGURES and (label not in GRAPHS or dice.chance(0.13)):
+        dice.choice(_FIGURES[label])(canvas, words)
+    else:
+        draw_graph(canvas, graph(label, words))
+    page = dress(canvas, label, words)
+    zoom = max(dice.pick(0.8, 1, 1, 1, 1.25, 1.5), dice.uniform(200, 500) / max(page.width, page.height))
+    raster = Raster(canvas, page, zoom)
+    return Picture(label, raster.image(), {"label": label} | raster.geometry())

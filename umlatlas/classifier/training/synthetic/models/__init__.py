@@ -1,0 +1,1 @@
+"""What a diagram says, apart from the tool that renders it."""

@@ -1,0 +1,53 @@
+"""iStar goal models: actors, what they want, and whom they depend on."""
+
+from itertools import pairwise
+
+from ..words import Words, distinct
+from .graph import Edge, Graph, Node, place, tree
+
+BOUNDARIES = "actor_boundary", "actor_ring"
+SHAPES = {"goal": "stadium", "task": "hexagon", "resource": "plain", "quality": "cloud"}
+
+
+def _element(words: Words, kind: str) -> Node:
+    names = {"goal": f"{words.noun()} {words.state().lower()}", "task": words.action(), "quality": words.state()}
+    return Node(kind, SHAPES[kind], names.get(kind, words.noun()))
+
+
+def _rationale(words: Words, actor: Node, boundary: str) -> list[Edge]:
+    dice = words.dice
+    count = dice.count(2, 14)
+    plan = tree(dice, count)
+    parents = {parent for parent, _ in plan[1]}
+    kinds = [dice.pick("goal", "task") if index in parents else dice.pick("task", *SHAPES) for index in range(count)]
+    actor.shape, actor.children = boundary, [_element(words, kind) for kind in kinds]
+    refinements = {node: dice.pick(("and_refinement", "tee"), ("or_refinement", "filled")) for node in actor.children}
+    edges = []
+    for parent, child in place(actor.children, plan):
+        if child.kind == "quality":
+            edges.append(Edge("contribution", parent, child, "open", label=dice.pick("help", "make", "hurt", "break")))
+        else:
+            kind, head = ("needed_by", "dot") if child.kind == "resource" else refinements[parent]
+            edges.append(Edge(kind, child, parent, head))
+    return edges
+
+
+def istar(words: Words) -> Graph:
+    dice = words.dice
+    opened, boundary = dice.pick(0, 0.6, 1), dice.choice(BOUNDARIES)
+    names = distinct(words.role, dice.count(1 if opened == 1 else 2, 3))
+    actors = [Node(dice.pick("actor", "actor", "agent", "role"), "circle", name) for name in names]
+    edges = [edge for actor in actors if dice.chance(opened) for edge in _rationale(words, actor, boundary)]
+    nodes = actors[:]
+    for index, actor in enumerate(actors):
+        actor.cell = (2 * index, 0)
+    for left, right in pairwise(actors):
+        dependums = [_element(words, dice.choice(list(SHAPES))) for _ in range(dice.count(2, 8))]
+        nodes.append(Node("group", "group", cell=(left.cell[0] + 1, 0), children=dependums))
+        for row, dependum in enumerate(dependums):
+            dependum.cell = (0, row)
+            depender, dependee = (dice.choice(end.children or [end]) for end in dice.sample([left, right], 2))
+            edges += [
+                Edge("dependency", *ends, middle="dependency") for ends in ((depender, dependum), (dependum, dependee))
+            ]
+    return Graph(nodes, edges, routings=("straight", "curved"))

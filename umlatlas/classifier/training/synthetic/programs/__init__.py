@@ -1,0 +1,1 @@
+"""Rendering by other programs: PlantUML, Graphviz and Mermaid."""
