@@ -1,0 +1,3 @@
+from umlatlas.cli import main
+
+main()

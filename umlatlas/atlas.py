@@ -1,0 +1,149 @@
+"""The object that the command line and Python programs both use.
+
+Methods import what they need when called, so that no command waits for the libraries of another.
+"""
+
+import getpass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from umlatlas.errors import UsageError
+from umlatlas.labels import LABELS, known_label
+from umlatlas.records import Classified, CrawlReport, Diagram, Failure, Progress, Reclassified, Results, Stats
+from umlatlas.settings import load_settings
+
+if TYPE_CHECKING:
+    from umlatlas.catalog.database import Catalog
+    from umlatlas.indexer.finder import Finder
+
+StrPath = str | PathLike[str]
+OnProgress = Callable[[Progress], None]
+
+
+def _unwatched(_: Progress) -> None:
+    pass
+
+
+class Atlas:
+    def __init__(self, data: StrPath | None = None, **settings: Any) -> None:
+        """The atlas in the folder `data`. Any setting can be given by name; nothing is opened until it is needed."""
+        self.settings = load_settings(data=None if data is None else fspath(data), **settings)
+
+    def crawl(self, *sources: StrPath, on_progress: OnProgress = _unwatched) -> CrawlReport:
+        """Take in what is new in folders, git repositories and web sites. Makes the atlas if there is none."""
+        from umlatlas.crawler.launch import Job, run_crawl
+        from umlatlas.crawler.sources import parse_source
+
+        if not sources:
+            raise UsageError("Name something to crawl: a folder, owner/name, a git URL or a web address.")
+        parsed = dict.fromkeys(parse_source(fspath(source), self.settings) for source in sources)
+        return run_crawl(Job(self.settings, list(parsed)), on_progress)
+
+    def classify(self, *paths: StrPath) -> Iterator[Classified | Failure]:
+        """The type of each file, and of each image in each folder. Needs no atlas."""
+        from umlatlas.pipelines.classify import classify_paths
+
+        return classify_paths([Path(path) for path in paths], self.settings)
+
+    def search(self, text: str = "", *, type: str | Iterable[str] = (), limit: int = 20, offset: int = 0) -> Results:
+        """Kept diagrams whose paths or surrounding words hold every word of `text`, best first."""
+        if limit < 0 or offset < 0:
+            raise UsageError("A limit or offset cannot be negative.")
+        query = self._finder.query(text, type)
+        return Results(list(self._finder.hits(query, limit, offset)), self._finder.index.count(query))
+
+    def export(
+        self, folder: StrPath, text: str = "", *, type: str | Iterable[str] = (), limit: int | None = None
+    ) -> int:
+        """Write what `search` would find as an imagefolder. Returns the number of diagrams."""
+        from umlatlas.datasets.imagefolder import export_imagefolder
+
+        hits = self._finder.hits(self._finder.query(text, type), limit)
+        return export_imagefolder(hits, Path(folder))
+
+    def show(self, id: str) -> Diagram:
+        """The record of the image with this id, or with an id that starts so. Any copy's id gives the best copy."""
+        from umlatlas.catalog.diagrams import group_id_of, load_diagrams
+
+        with self.catalog.reading() as connection:
+            return load_diagrams(connection, self.catalog.files, [group_id_of(connection, id)])[0]
+
+    def stats(self) -> Stats:
+        from umlatlas.catalog.counts import count
+
+        with self.catalog.reading() as connection:
+            return count(connection)
+
+    def failures(self) -> Iterator[Failure]:
+        """Every file that could not be fetched or read, with the reason."""
+        from umlatlas.catalog.counts import failures
+
+        with self.catalog.reading() as connection:
+            yield from failures(connection)
+
+    def label(self, id: str, type: str, rater: str | None = None) -> Diagram:
+        """Give a diagram a person's label, which beats any model's from now on."""
+        from umlatlas.catalog.images import record_label
+
+        diagram = self.show(id)
+        label = known_label(type, dict.fromkeys((*LABELS, *diagram.probabilities, *self.settings.keep)))
+        with self.catalog.writing() as connection:
+            record_label(connection, diagram.id, label, rater or getpass.getuser())
+        return self.show(diagram.id)
+
+    def reclassify(self, *, refetch: bool = False, on_progress: OnProgress = _unwatched) -> Reclassified:
+        """Apply the current model to every stored image. `refetch` also crawls again for the rejects' pixels."""
+        from umlatlas.catalog.images import sources_with_outdated_rejects
+        from umlatlas.crawler.launch import Job, run_crawl
+        from umlatlas.crawler.sources import recorded_source
+        from umlatlas.pipelines.reclassify import count_without_pixels, reclassify
+
+        done = reclassify(self.catalog, self.settings, on_progress)
+        if not (refetch and done.without_pixels):
+            return done
+        with self.catalog.reading() as connection:
+            rows = sources_with_outdated_rejects(connection, done.model)
+        sources = [recorded_source(row.kind, row.location, row.revision, self.settings) for row in rows]
+        crawled = run_crawl(Job(self.settings, sources, refetch=True), on_progress)
+        left = count_without_pixels(self.catalog, done.model)
+        failures = [*done.failures, *(Failure(*each) for each in crawled.failed_sources.items())]
+        return replace(done, refetched=done.without_pixels - left, without_pixels=left, failures=failures)
+
+    def reindex(self) -> None:
+        """Build the search index again from the catalog."""
+        from umlatlas.indexer.sqlite import SqliteIndex
+        from umlatlas.indexer.sync import catch_up
+
+        self.close()
+        catalog = self.catalog
+        SqliteIndex.delete(self.settings.data)
+        catch_up(catalog, self._finder.index)
+
+    @cached_property
+    def catalog(self) -> "Catalog":
+        from umlatlas.catalog.database import Catalog
+
+        return Catalog(self.settings.data)
+
+    @cached_property
+    def _finder(self) -> "Finder":
+        from umlatlas.indexer.finder import Finder
+        from umlatlas.indexer.sqlite import SqliteIndex
+
+        return Finder(self.catalog, SqliteIndex(self.settings.data))
+
+    def close(self) -> None:
+        if finder := vars(self).pop("_finder", None):
+            finder.index.close()
+        if catalog := vars(self).pop("catalog", None):
+            catalog.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,20 @@
+"""The served bytes of stored images, named by content hash."""
+
+from pathlib import Path
+
+from umlatlas.atomic import write_whole
+from umlatlas.errors import AtlasError
+
+
+class FileStore:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def path(self, image_id: str, image_format: str) -> Path:
+        return self._folder / image_id[:2] / f"{image_id}.{image_format}"
+
+    def put(self, image_id: str, image_format: str, data: bytes) -> None:
+        try:
+            write_whole(self.path(image_id, image_format), data)
+        except OSError as error:
+            raise AtlasError(f"Cannot store an image in {self._folder}: {error.strerror}") from error

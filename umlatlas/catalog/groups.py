@@ -1,0 +1,86 @@
+"""Groups of duplicates, worked out from pairwise matches so that the order of arrival does not matter."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import sqlalchemy as sa
+
+from umlatlas.catalog.tables import groups, images, labels, matches, outbox
+from umlatlas.labels import UML
+
+_FIDELITY = ("jpeg", "gif", "webp", "bmp", "tiff", "png", "svg")
+
+_IDS: sa.BindParameter[Any] = sa.bindparam("ids", expanding=True)
+_MATCHES = sa.select(matches).where(matches.c.image_id.in_(_IDS))
+_MEMBERS = (
+    sa.select(
+        *(column for column in images.c if column is not images.c.probabilities),
+        labels.c.id.label("label_order"),
+        labels.c.type.label("label"),
+    )
+    .outerjoin(labels)
+    .where(images.c.id.in_(_IDS))
+    .order_by(labels.c.id)
+)
+_DISSOLVE = sa.delete(groups).where(groups.c.id.in_(_IDS))
+_JOIN = sa.update(images).where(images.c.id == sa.bindparam("member")).values(group_id=sa.bindparam("shown"))
+_ADD, _REINDEX = sa.insert(groups), sa.insert(outbox)
+
+Member = sa.Row[Any]
+
+
+def regroup(connection: sa.Connection, image_ids: Iterable[str]) -> None:
+    """Best copy first, each image joins the best group whose first member it matches, or starts one.
+
+    Matches are not chained: a thumbnail that matches two revisions must not make them one.
+    """
+    matched = _connected(connection, set(image_ids))
+    members = {row.id: row for row in connection.execute(_MEMBERS, {"ids": list(matched)})}
+    clusters: list[list[Member]] = []
+    for member in sorted(members.values(), key=_quality, reverse=True):
+        home = next((cluster for cluster in clusters if cluster[0].id in matched[member.id]), None)
+        if home is None:
+            clusters.append(home := [])
+        home.append(member)
+
+    rows = [_group_row(cluster) for cluster in clusters]
+    if former := {member.group_id for member in members.values() if member.group_id}:
+        connection.execute(_DISSOLVE, {"ids": list(former)})
+        connection.execute(_REINDEX, [{"group_id": each} for each in former | {row["id"] for row in rows}])
+    connection.execute(_ADD, rows)
+    joins = [
+        {"member": each.id, "shown": row["id"]} for row, group in zip(rows, clusters, strict=True) for each in group
+    ]
+    connection.execute(_JOIN, joins)
+
+
+def _connected(connection: sa.Connection, frontier: set[str]) -> dict[str, set[str]]:
+    matched: dict[str, set[str]] = defaultdict(set)
+    while frontier:
+        matched.update({image_id: set() for image_id in frontier})
+        for image_id, other_id in connection.execute(_MATCHES, {"ids": list(frontier)}):
+            matched[image_id].add(other_id)
+        frontier = {other for image_id in frontier for other in matched[image_id]} - matched.keys()
+    return matched
+
+
+def _quality(member: Member) -> tuple[Any, ...]:
+    return member.format == "svg", member.width * member.height, _FIDELITY.index(member.format), member.size, member.id
+
+
+def _group_row(best_first: list[Member]) -> dict[str, Any]:
+    best = best_first[0]
+    labelled = max((each for each in best_first if each.label), key=lambda each: each.label_order, default=None)
+    group_type = labelled.label if labelled else best.type
+    wanted: Collection[str] = {*UML, *(each.type for each in best_first if each.wanted)}
+    with_pixels = next((each for each in best_first if each.stored), None)
+    # A better copy whose pixels were not kept cannot stand for a group that someone labelled or asked for.
+    shown = with_pixels if with_pixels and (labelled or group_type in wanted) else best
+    return {
+        "id": shown.id,
+        "type": group_type,
+        "confidence": 1.0 if labelled else best.confidence,
+        "reviewed": labelled is not None,
+        "kept": shown.stored and group_type in wanted,
+    }

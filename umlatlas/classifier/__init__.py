@@ -1,0 +1,1 @@
+"""Telling the kinds of picture apart. Only `training` needs torch."""

@@ -1,0 +1,56 @@
+"""Running a trained network through ONNX Runtime."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from umlatlas.classifier.decision import METADATA_KEY, Decision, Floats
+from umlatlas.classifier.view import page_of, view
+from umlatlas.errors import UsageError
+from umlatlas.imaging.picture import Grey
+from umlatlas.records import Verdict
+
+SHIPPED_MODEL = Path(__file__).parent / "uml.onnx"
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+
+onnxruntime.disable_telemetry_events()
+
+
+class Classifier:
+    """Uses one core: the callers run one process for each."""
+
+    def __init__(self, file: Path | None = None, device: str = "auto") -> None:
+        file = file or SHIPPED_MODEL
+        weights = file.read_bytes()
+        self.version = f"{file.stem}-{hashlib.sha256(weights).hexdigest()[:12]}"
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        on_gpu = device != "cpu" and _CUDA in onnxruntime.get_available_providers()
+        # TF32 would round differently from the CPU and so change labels near a boundary.
+        providers = [(_CUDA, {"use_tf32": 0, "cudnn_conv_algo_search": "HEURISTIC"}), _CPU] if on_gpu else [_CPU]
+        try:
+            self._session = onnxruntime.InferenceSession(weights, options, providers)
+            self.decision = Decision.from_json(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise UsageError(f"{file} is not a model written by `umlatlas train`.") from error
+        if device == "cuda" and _CUDA not in self._session.get_providers():
+            raise UsageError(
+                "No CUDA runtime was found. Replace onnxruntime with onnxruntime-gpu, or use --device cpu."
+            )
+
+    def logits(self, page: Grey, side: int) -> Floats:
+        pixels = view(page, side, self.decision.view)[None, None]
+        return np.asarray(self._session.run(None, {"view": pixels})[0][0])
+
+    def classify(self, grey: Grey) -> Verdict:
+        page, logits = page_of(grey), []
+        for look in self.decision.looks:
+            logits.append(self.logits(page, look.side))
+            probabilities = self.decision.probabilities(logits)
+            if probabilities.max() >= look.enough:
+                break
+        ranked = [(self.decision.labels[at], round(float(probabilities[at]), 4)) for at in np.argsort(-probabilities)]
+        return Verdict(*ranked[0], {label: share for label, share in ranked if share}, self.version)

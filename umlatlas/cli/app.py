@@ -1,0 +1,32 @@
+"""The list of commands."""
+
+from typing import Annotated
+
+import typer
+
+from umlatlas import __version__
+from umlatlas.cli import crawling, curating, finding
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"umlatlas {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def umlatlas(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Crawl, deduplicate, classify, search and export UML diagrams. Start with: umlatlas crawl FOLDER"""
+
+
+for panel, commands in {
+    "Collect": (crawling.crawl, crawling.classify),
+    "Find": (finding.search, finding.show, finding.stats, finding.export),
+    "Curate": (curating.label, curating.reclassify, curating.reindex),
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)

@@ -1,0 +1,70 @@
+"""Results to stdout; progress and complaints to stderr. Crawled text is never read as markup or terminal codes."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+from umlatlas.records import Progress
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
+_SECONDS_BETWEEN_LINES = 10
+
+
+def plain(text: object) -> str:
+    return _CONTROL.sub(" ", str(text))
+
+
+def complain(message: str) -> None:
+    print(*map(plain, message.split("\n")), sep="\n", file=sys.stderr)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def print_json(record: Any) -> None:
+    print(json.dumps(record if isinstance(record, dict) else asdict(record)))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Only the last column wraps, and only on a terminal, so that ids and links can be copied and searched."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = [Column(heading, no_wrap=True) for heading in headings[:-1]] + [Column(headings[-1], overflow="fold")]
+    table = Table(*columns, box=None, pad_edge=False, show_header=any(headings))
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    with console.capture() as rendered:
+        console.print(table)
+    print(*(line.rstrip() for line in rendered.get().splitlines()), sep="\n")
+
+
+@contextmanager
+def progress_display(doing: str) -> Iterator[Callable[[Progress], None]]:
+    """A bar on a terminal; in a log, a line now and then."""
+    if not sys.stderr.isatty():
+        due = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+        def log(progress: Progress) -> None:
+            nonlocal due
+            if time.monotonic() > due:
+                complain(f"{doing}: {progress.done:,} of {progress.found:,} images")
+                due = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+        yield log
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (bars.SpinnerColumn(), doing, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda progress: bar.update(task, completed=progress.done, total=progress.found or None)

@@ -1,0 +1,1 @@
+"""Scrapy spiders for folders, git repositories and web sites, and the process that runs them."""

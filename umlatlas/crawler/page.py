@@ -1,0 +1,90 @@
+"""The images and links on an HTML page, with the words around each image."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from urllib.parse import urldefrag, urljoin, urlsplit
+
+from lxml import etree
+
+from umlatlas.imaging.formats import has_image_name
+
+MAX_PAGE_BYTES = 20 * 2**20
+
+_MOST_CHARACTERS = 500
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "title")
+_LAZY = ("data-src", "data-original", "data-lazy-src")
+_SRCSET_ENTRY = re.compile(r"([^\s,]\S*?)(?:,+(?:\s|$)|\s+([\d.]+)[wx]\b|\s|$)")
+
+
+@dataclass
+class Page:
+    images: dict[str, str] = field(default_factory=dict)
+    """Address to words."""
+    links: list[str] = field(default_factory=list)
+
+
+def read_page(html: str, url: str, robots_header: str = "") -> Page:
+    root = etree.fromstring(html.encode(errors="replace"), etree.HTMLParser(encoding="utf-8", huge_tree=True))
+    page = Page()
+    if root is None:
+        return page
+    base = _absolute(url, next((each.get("href") for each in root.iterfind(".//base[@href]")), "")) or url
+    heading = ""
+    for element in root.iter(*_HEADINGS, "a", "area", "iframe", "frame", "img", "source", "object", "embed"):
+        if element.tag in _HEADINGS:
+            heading = _text(element)
+            continue
+        for address, is_image in _addresses(element):
+            if not (target := _absolute(base, address)):
+                continue
+            if is_image or has_image_name(urlsplit(target).path):
+                words = [*page.images.get(target, "").split("\n"), *_description(element), heading]
+                page.images[target] = "\n".join(dict.fromkeys(filter(None, words)))[: 4 * _MOST_CHARACTERS]
+            else:
+                page.links.append(target)
+
+    metas = (each for each in root.iter("meta") if each.get("name", "").lower() in ("robots", "umlatlas"))
+    directives = set(
+        re.findall(r"\w+", " ".join([robots_header, *(each.get("content", "") for each in metas)]).lower())
+    )
+    images = {} if directives & {"noimageindex", "none"} else page.images
+    return Page(images, [] if directives & {"nofollow", "none"} else list(dict.fromkeys(page.links)))
+
+
+def _addresses(element: etree._Element) -> Iterator[tuple[str, bool]]:
+    if element.tag in ("img", "source"):
+        if widest := _widest(element.get("data-srcset") or element.get("srcset", "")):
+            yield widest, True
+        if element.tag == "img":  # a lazy image's `src` is a placeholder
+            yield next(filter(None, map(element.get, (*_LAZY, "src"))), ""), True
+    elif element.tag in ("object", "embed"):
+        yield element.get("data") or element.get("src", ""), element.get("type", "").startswith("image/")
+    else:
+        yield element.get("href") or element.get("src", ""), False
+
+
+def _widest(srcset: str) -> str:
+    entries = _SRCSET_ENTRY.findall(srcset)
+    return str(max(entries, key=lambda entry: int(entry[1].partition(".")[0][:9] or 1), default=[""])[0])
+
+
+def _absolute(base: str, address: str | None) -> str:
+    if not address or not address.strip():
+        return ""
+    try:
+        return urldefrag(urljoin(base, address.strip())).url
+    except ValueError:
+        return ""
+
+
+def _description(element: etree._Element) -> list[str]:
+    picture = next(element.iterancestors("picture"), element)
+    shown = next(picture.iter("img"), element)
+    figure = next(element.iterancestors("figure"), None)
+    captions = [] if figure is None else [_text(caption) for caption in figure.iter("figcaption")]
+    return [*(" ".join(shown.get(name, "").split()) for name in ("alt", "title")), _text(element), *captions]
+
+
+def _text(element: etree._Element) -> str:
+    return " ".join("".join(map(str, element.itertext())).split())[:_MOST_CHARACTERS]

@@ -1,0 +1,51 @@
+"""Scrapy's own settings. Those of umlatlas reach a spider as UMLATLAS_* variables, umlatlas.toml or `-s UMLATLAS_*`."""
+
+from umlatlas import __version__
+from umlatlas.imaging.formats import MAX_BYTES
+
+BOT_NAME = "umlatlas"
+USER_AGENT = f"umlatlas/{__version__} (collects UML diagrams; obeys robots.txt)"
+SPIDER_MODULES = ["umlatlas.crawler.spiders"]
+NEWSPIDER_MODULE = "umlatlas.crawler.spiders"
+LOG_LEVEL = "INFO"
+
+ITEM_PIPELINES = {
+    "umlatlas.pipelines.recognise.Recognise": 100,
+    "umlatlas.pipelines.examine.Examine": 200,
+    "umlatlas.pipelines.store.Store": 300,
+    "umlatlas.pipelines.deduplicate.Deduplicate": 400,
+    "umlatlas.pipelines.index.Index": 500,
+}
+
+# Scrapy's defaults open two control ports, read any local file, and trust any certificate.
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+EXTENSIONS = dict.fromkeys(
+    ("scrapy.extensions.telnet.TelnetConsole", "scrapy.extensions.remote_control.RemoteControl"),
+)
+DOWNLOAD_HANDLERS = dict.fromkeys(("file", "data", "ftp", "s3"))
+DOWNLOAD_VERIFY_CERTIFICATES = True
+COOKIES_ENABLED = False
+
+ROBOTSTXT_OBEY = True
+DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "umlatlas.crawler.middlewares.politeness.Politeness": 560,
+    "umlatlas.crawler.middlewares.addresses.PublicAddressesOnly": 760,
+}
+CONCURRENT_REQUESTS_PER_DOMAIN = 4
+DOWNLOAD_TIMEOUT = 60
+DOWNLOAD_MAXSIZE = MAX_BYTES
+DOWNLOAD_WARNSIZE = 0
+RESPONSE_MAX_ACTIVE_SIZE = 32 * 2**20
+REDIRECT_MAX_TIMES = 10
+RETRY_EXCEPTIONS = [  # Scrapy's list without time-outs: a response that trickles once will trickle again
+    "scrapy.exceptions.DownloadConnectionRefusedError",
+    "scrapy.exceptions.DownloadFailedError",
+    "scrapy.exceptions.ResponseDataLossError",
+]
+
+# Breadth first, so that a page is met at its least depth and a page limit cuts the far end of a site.
+DEPTH_PRIORITY = 1
+SCHEDULER_MEMORY_QUEUE = "scrapy.squeues.FifoMemoryQueue"
+SCHEDULER_DISK_QUEUE = "scrapy.squeues.PickleFifoDiskQueue"

@@ -1,0 +1,1 @@
+"""Data sets made from an atlas."""

@@ -1,0 +1,63 @@
+"""Export as an imagefolder: a folder for each type, and one metadata.jsonl."""
+
+import json
+import shutil
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+
+from umlatlas.atomic import scratch_beside
+from umlatlas.errors import AtlasError, UsageError
+from umlatlas.imaging.formats import EXTENSIONS
+from umlatlas.records import Diagram
+
+
+def export_imagefolder(diagrams: Iterable[Diagram], folder: Path) -> int:
+    """The folder appears when it is complete. Returns the number of diagrams."""
+    folder = folder.expanduser().resolve()
+    scratch, number = scratch_beside(folder), 0
+    try:
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise UsageError(f"{folder} already holds something. Export to a new or empty folder.")
+        scratch.mkdir(parents=True)
+        with (scratch / "metadata.jsonl").open("w", encoding="utf-8") as metadata:
+            for diagram in diagrams:
+                print(json.dumps(_exported(diagram, scratch)), file=metadata)
+                number += 1
+        if not number:
+            raise AtlasError("No diagram matches, so nothing was exported.")
+        scratch.replace(folder)
+    except OSError as error:
+        raise AtlasError(f"Cannot export to {folder}: {error}") from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    return number
+
+
+def _exported(diagram: Diagram, folder: Path) -> dict[str, object]:
+    original = shown = Path(diagram.type, f"{diagram.id}.{EXTENSIONS[diagram.format]}")
+    (folder / diagram.type).mkdir(exist_ok=True)
+    shutil.copyfile(str(diagram.file), folder / original)
+    if diagram.format == "svg":  # data set loaders read only rasters
+        from umlatlas.imaging.picture import decode
+
+        shown = original.with_suffix(".png")
+        decode((folder / original).read_bytes(), "RGB").pixels.save(folder / shown, compress_level=1)
+    first = diagram.sightings[0]
+    return {
+        "file_name": shown.as_posix(),
+        "original": original.as_posix(),
+        "id": diagram.id,
+        "label": diagram.type,
+        "confidence": diagram.confidence,
+        "labelled_by": "person" if diagram.reviewed else "model",
+        "model": diagram.model,
+        "width": diagram.width,
+        "height": diagram.height,
+        "phash": diagram.phash,
+        "source": first.source,
+        "path": first.path,
+        "url": first.url,
+        # Empty text rather than null: loaders infer a column's type from the first rows.
+        "sightings": [{name: value or "" for name, value in asdict(each).items()} for each in diagram.sightings],
+    }

@@ -1,0 +1,77 @@
+"""Which files are images: by name when deciding what to look at, by content once they are read."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from umlatlas.errors import UnreadableImage
+
+MAX_BYTES = 100 * 2**20
+MAX_PIXELS = 200_000_000
+TOO_MANY_BYTES = f"the file is larger than {MAX_BYTES // 2**20} MiB"
+
+EXTENSIONS = {"png": "png", "jpeg": "jpg", "gif": "gif", "tiff": "tiff", "bmp": "bmp", "webp": "webp", "svg": "svg"}
+
+_IMAGE_NAME = re.compile(r"\.(a?png|jpe?g|jpe|jfif|gif|tiff?|bmp|webp|svg)$", re.IGNORECASE)
+_SIGNATURES = {
+    "png": re.compile(rb"\x89PNG\r\n\x1a\n"),
+    "jpeg": re.compile(rb"\xff\xd8\xff"),
+    "gif": re.compile(rb"GIF8[79]a"),
+    "tiff": re.compile(rb"II[*+]\0|MM\0[*+]"),
+    "bmp": re.compile(rb"BM.{12}[\x0c-\x7c]\0\0\0", re.DOTALL),
+    "webp": re.compile(rb"RIFF.{4}WEBP", re.DOTALL),
+}
+_LOOKALIKES = {
+    "the file is empty": re.compile(rb"\Z"),
+    "a Git LFS pointer, not the image itself": re.compile(rb"version https://git-lfs"),
+    "a web page, not an image": re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE),
+}
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<|\xff\xfe<\0|\xfe\xff\0<")
+
+
+def has_image_name(name: str) -> bool:
+    return _IMAGE_NAME.search(name) is not None
+
+
+def format_of(data: bytes) -> str:
+    for name, signature in _SIGNATURES.items():
+        if signature.match(data):
+            return name
+    for reason, signature in _LOOKALIKES.items():
+        if signature.match(data):
+            raise UnreadableImage(reason)
+    if _MARKUP.match(data):
+        return "svg"
+    raise UnreadableImage("not a PNG, JPEG, GIF, TIFF, BMP, WebP or SVG image")
+
+
+def read_image_file(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UnreadableImage(TOO_MANY_BYTES)
+        return path.read_bytes()
+    except OSError as error:
+        raise UnreadableImage(f"cannot be read: {error.strerror}") from error
+
+
+def git_blob_id(data: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def files_under(folder: Path, on_error: Callable[[OSError], object]) -> Iterator[Path]:
+    """Regular files in name order, outside `.git` and any atlas.
+
+    Links are not followed: one in a downloaded folder could otherwise pull any local file into an export.
+    """
+    for parent, folders, files in os.walk(folder, onerror=on_error):
+        is_atlas = "catalog.sqlite" in files
+        folders[:] = sorted(name for name in folders if name != ".git" and not (is_atlas and name == "files"))
+        paths = (Path(parent, name) for name in sorted(files))
+        yield from (path for path in paths if path.is_file() and not path.is_symlink())
+
+
+def printable(path: str | bytes | Path) -> str:
+    """A name that is not UTF-8 cannot go into SQL or JSON, so its odd bytes are spelled out."""
+    return os.fsencode(path).decode(errors="backslashreplace")

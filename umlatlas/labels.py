@@ -1,0 +1,39 @@
+"""The kinds of picture that an atlas tells apart."""
+
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+
+from umlatlas.errors import UsageError
+
+UML = (
+    "class",
+    "object",
+    "package",
+    "component",
+    "composite_structure",
+    "deployment",
+    "profile",
+    "use_case",
+    "activity",
+    "state_machine",
+    "sequence",
+    "communication",
+    "timing",
+    "interaction_overview",
+)
+NOT_UML = ("istar", "er", "flowchart", "bpmn", "other_diagram", "chart", "screenshot", "photo", "graphic")
+LABELS = (*UML, *NOT_UML)
+
+
+def label_spelling(typed: str) -> str:
+    """`Use case`, `use-case` and `use_case` are one label."""
+    return re.sub(r"[\s_-]+", "_", typed.strip().casefold())
+
+
+def known_label(typed: str, known: Collection[str]) -> str:
+    label = label_spelling(typed)
+    if label in known:
+        return label
+    hint = "".join(f" Did you mean {close}?" for close in get_close_matches(label, known, n=1, cutoff=0.5))
+    raise UsageError(f"There is no type called {typed!r}.{hint} The types are: {', '.join(known)}.")

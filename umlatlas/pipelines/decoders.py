@@ -1,0 +1,108 @@
+"""A pool of decoder processes, each of which may crash or hang without harm to the rest.
+
+multiprocessing's pools cannot lose one worker, and import the caller's `__main__` again, which breaks plain scripts.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from umlatlas.errors import AtlasError, UnreadableImage
+from umlatlas.pipelines.examination import Candidate, Examination, ModelInfo
+from umlatlas.records import Verdict
+from umlatlas.settings import Settings
+
+SECONDS_PER_IMAGE = 30
+
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "VIPS_CONCURRENCY": "1",
+    # Otherwise glibc returns each image's memory to the system, and faults it back in for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
+}
+
+
+class Decoders:
+    """Processes start when there is work for them."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._threads = ThreadPoolExecutor(settings.workers, "decoder")
+        self._processes: dict[int, subprocess.Popen[bytes]] = {}
+
+    def describe_model(self) -> Future[ModelInfo]:
+        return self._threads.submit(self._call, "describe_model", ())
+
+    def examine(self, data: bytes) -> Future[Examination]:
+        return self._threads.submit(self._call, "examine", (data,))
+
+    def compare(self, own: Candidate, others: list[Candidate]) -> Future[dict[str, bool]]:
+        return self._threads.submit(self._call, "compare", (own, others), seconds=10 * SECONDS_PER_IMAGE)
+
+    def classify(self, files: Iterable[Path]) -> Iterator[tuple[Path, Verdict | UnreadableImage]]:
+        """In the order given, working a bounded distance ahead."""
+        ahead: deque[tuple[Path, Future[Verdict]]] = deque()
+        remaining = iter(files)
+        while True:
+            while len(ahead) < 16 * self._settings.workers and (file := next(remaining, None)):
+                ahead.append((file, self._threads.submit(self._call, "classify", (file.absolute(),))))
+            if not ahead:
+                return
+            file, answer = ahead.popleft()
+            try:
+                yield file, answer.result()
+            except UnreadableImage as error:
+                yield file, error
+
+    def _call(self, job: str, arguments: tuple[Any, ...], seconds: float = SECONDS_PER_IMAGE) -> Any:
+        process = self._processes.get(thread := threading.get_ident()) or self._start(thread)
+        assert process.stdin and process.stdout
+        started = time.monotonic()
+        try:
+            pickle.dump((job, arguments, seconds), process.stdin)
+            process.stdin.flush()
+            answer = pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            _end(self._processes.pop(thread))
+            timed_out = time.monotonic() - started >= seconds
+            if process.returncode > 0 and not timed_out:
+                raise AtlasError("A decoder process could not start. Is umlatlas installed completely?") from None
+            raise UnreadableImage(f"decoding took over {seconds} s" if timed_out else "the decoder crashed") from None
+        if isinstance(answer, AtlasError):
+            raise answer
+        return answer
+
+    def _start(self, thread: int) -> subprocess.Popen[bytes]:
+        self._processes[thread] = process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "umlatlas.pipelines.decoder_process"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=_ENVIRONMENT | dict(os.environ),
+            pipesize=2**18,
+        )
+        assert process.stdin
+        pickle.dump((self._settings.model, self._settings.device), process.stdin)
+        return process
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for process in list(self._processes.values()):
+            process.kill()
+        self._threads.shutdown()
+        while self._processes:
+            _end(self._processes.popitem()[1])
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError), process:
+        pass

@@ -1,0 +1,77 @@
+"""The work of a decoder process: everything that touches pixels."""
+
+from functools import cache, cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from umlatlas.classifier.model import Classifier
+from umlatlas.errors import UnreadableImage
+from umlatlas.imaging import likeness
+from umlatlas.imaging.formats import read_image_file
+from umlatlas.imaging.phash import phash
+from umlatlas.imaging.picture import Grey, Picture, decode
+from umlatlas.pipelines.examination import Candidate, Examination, ModelInfo
+from umlatlas.records import Verdict
+
+_ICON_LONG_SIDE, _ICON_SHORT_SIDE, _ICON_SVG_BYTES = 64, 16, 8192
+_MOST_DETAILED_COMPARISONS = 24
+
+cv2.setNumThreads(1)
+
+
+class Examiner:
+    def __init__(self, model: Path | None, device: str) -> None:
+        self._model, self._device = model, device
+
+    @cached_property
+    def _classifier(self) -> Classifier:
+        return Classifier(self._model, self._device)
+
+    def describe_model(self) -> ModelInfo:
+        return ModelInfo(self._classifier.version, self._classifier.decision.labels)
+
+    def examine(self, data: bytes) -> Examination:
+        try:
+            picture = decode(data)
+        except UnreadableImage as error:
+            return Examination(error=str(error))
+        shape = (picture.format, picture.width, picture.height)
+        if _is_icon(picture, data):
+            return Examination(self._icon_verdict(), *shape)
+        grey = np.asarray(picture.pixels)
+        return Examination(self._classifier.classify(grey), *shape, phash(picture.pixels), likeness.miniature(grey))
+
+    def classify(self, file: Path) -> Verdict:
+        picture = decode(data := read_image_file(file))
+        return (
+            self._icon_verdict() if _is_icon(picture, data) else self._classifier.classify(np.asarray(picture.pixels))
+        )
+
+    def compare(self, own: Candidate, others: list[Candidate]) -> dict[str, bool]:
+        @cache
+        def pixels(file: str) -> Grey:
+            return np.asarray(decode(read_image_file(Path(file))).pixels)
+
+        def distance(other: Candidate) -> float:
+            shortest = min(own.width, own.height, other.width, other.height)
+            return likeness.miniature_distance(own.miniature, other.miniature, shortest)
+
+        is_same = {}
+        nearest = sorted((distance(other), other.id, other.file) for other in others)
+        for rank, (apart, other_id, other_file) in enumerate(nearest):
+            if not (own.file and other_file):
+                is_same[other_id] = likeness.same_by_miniature(apart)
+            elif apart < likeness.UNLIKE_MINIATURES and rank < _MOST_DETAILED_COMPARISONS:
+                is_same[other_id] = likeness.same_in_detail(pixels(own.file), pixels.__wrapped__(other_file))
+        return is_same
+
+    def _icon_verdict(self) -> Verdict:
+        return Verdict("graphic", 1.0, {"graphic": 1.0}, self._classifier.version)
+
+
+def _is_icon(picture: Picture, data: bytes) -> bool:
+    sides = picture.width, picture.height
+    is_tiny = max(sides) <= _ICON_LONG_SIDE or min(sides) <= _ICON_SHORT_SIDE
+    return is_tiny and (picture.format != "svg" or len(data) < _ICON_SVG_BYTES)

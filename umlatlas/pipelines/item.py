@@ -1,0 +1,17 @@
+"""The one item type: an image, and the place where it was seen."""
+
+from dataclasses import dataclass, field
+
+from umlatlas.catalog.sightings import Place
+from umlatlas.pipelines.examination import Examination
+
+
+@dataclass(kw_only=True)
+class ImageItem(Place):
+    """A spider sets one of `data` (it downloaded the file), `image_id` (it knows it) or `error` (it could not)."""
+
+    data: bytes | None = field(default=None, repr=False)
+    image_id: str | None = None
+    error: str | None = None
+    examination: Examination | None = field(default=None, repr=False)
+    resembles_others: bool = False

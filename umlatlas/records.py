@@ -1,0 +1,112 @@
+"""What an atlas answers with. `dataclasses.asdict` of any of these is what `--json` prints."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Verdict:
+    type: str
+    confidence: float
+    probabilities: dict[str, float]
+    model: str
+
+
+@dataclass(frozen=True)
+class Classified:
+    path: str
+    type: str
+    confidence: float
+    is_uml: bool
+
+
+@dataclass(frozen=True)
+class Failure:
+    path: str
+    error: str
+    source: str | None = None
+
+
+@dataclass(frozen=True)
+class Sighting:
+    image_id: str
+    source: str
+    path: str
+    url: str
+    page_url: str | None
+    commit: str | None
+    words: str
+    first_seen: str
+    last_seen: str
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """A picture, shown by its best copy, with the sightings of every copy."""
+
+    id: str
+    type: str
+    confidence: float
+    reviewed: bool
+    kept: bool
+    format: str
+    width: int
+    height: int
+    file: str | None
+    phash: str | None
+    model: str
+    probabilities: dict[str, float]
+    copies: list[str]
+    sightings: list[Sighting]
+
+
+@dataclass(frozen=True)
+class Hit(Diagram):
+    score: float
+
+
+@dataclass(frozen=True)
+class Results:
+    hits: list[Hit]
+    total: int
+
+
+@dataclass(frozen=True)
+class Stats:
+    seen: int = 0
+    kept: int = 0
+    duplicates: int = 0
+    rejected: int = 0
+    failed: int = 0
+    by_type: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass
+class Progress:
+    found: int = 0
+    done: int = 0
+    downloaded: int = 0
+    decoded: int = 0
+
+
+@dataclass(frozen=True)
+class CrawlReport(Stats):
+    """The counts cover the images that this crawl met, whether or not they were new."""
+
+    downloaded: int = 0
+    decoded: int = 0
+    seconds: float = 0
+    failures: list[Failure] = field(default_factory=list)
+    failed_sources: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    interrupted: bool = False
+
+
+@dataclass(frozen=True)
+class Reclassified:
+    model: str
+    judged: int
+    changed: int
+    without_pixels: int
+    """Rejects that keep an older model's verdict, because their pixels were not stored."""
+    failures: list[Failure]
+    refetched: int = 0
