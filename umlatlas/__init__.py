@@ -6,7 +6,6 @@ if TYPE_CHECKING:
     from umlatlas.atlas import Atlas
 
 __all__ = ["Atlas"]
-__version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> object:

@@ -13,7 +13,17 @@ from typing import TYPE_CHECKING, Any, Self
 
 from umlatlas.errors import UsageError
 from umlatlas.labels import LABELS, known_label
-from umlatlas.records import Classified, CrawlReport, Diagram, Failure, Progress, Reclassified, Results, Stats
+from umlatlas.records import (
+    Classified,
+    CrawlReport,
+    Diagram,
+    Failure,
+    Progress,
+    Reclassified,
+    Results,
+    Stats,
+    unwatched,
+)
 from umlatlas.settings import load_settings
 
 if TYPE_CHECKING:
@@ -24,16 +34,12 @@ StrPath = str | PathLike[str]
 OnProgress = Callable[[Progress], None]
 
 
-def _unwatched(_: Progress) -> None:
-    pass
-
-
 class Atlas:
     def __init__(self, data: StrPath | None = None, **settings: Any) -> None:
         """The atlas in the folder `data`. Any setting can be given by name; nothing is opened until it is needed."""
         self.settings = load_settings(data=None if data is None else fspath(data), **settings)
 
-    def crawl(self, *sources: StrPath, on_progress: OnProgress = _unwatched) -> CrawlReport:
+    def crawl(self, *sources: StrPath, on_progress: OnProgress = unwatched) -> CrawlReport:
         """Take in what is new in folders, git repositories and web sites. Makes the atlas if there is none."""
         from umlatlas.crawler.launch import Job, run_crawl
         from umlatlas.crawler.sources import parse_source
@@ -95,7 +101,7 @@ class Atlas:
             record_label(connection, diagram.id, label, rater or getpass.getuser())
         return self.show(diagram.id)
 
-    def reclassify(self, *, refetch: bool = False, on_progress: OnProgress = _unwatched) -> Reclassified:
+    def reclassify(self, *, refetch: bool = False, on_progress: OnProgress = unwatched) -> Reclassified:
         """Apply the current model to every stored image. `refetch` also crawls again for the rejects' pixels."""
         from umlatlas.catalog.images import sources_with_outdated_rejects
         from umlatlas.crawler.launch import Job, run_crawl

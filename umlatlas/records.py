@@ -88,6 +88,10 @@ class Progress:
     decoded: int = 0
 
 
+def unwatched(_: Progress) -> None:
+    """The default for `on_progress`."""
+
+
 @dataclass(frozen=True)
 class CrawlReport(Stats):
     """The counts cover the images that this crawl met, whether or not they were new."""
@@ -110,3 +114,43 @@ class Reclassified:
     """Rejects that keep an older model's verdict, because their pixels were not stored."""
     failures: list[Failure]
     refetched: int = 0
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    pictures: int
+    gone: list[Failure]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """With its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class TypeScore:
+    pictures: int
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    pictures: int
+    figures: dict[str, Estimate]
+    by_type: dict[str, TypeScore]
+    failures: list[Failure]
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: str
+    labels: list[str]
+    pictures: int
+    validation: Evaluation | None
+    failures: list[Failure]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, InitSettingsSource, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from umlatlas.errors import UsageError
@@ -24,7 +24,7 @@ class Settings(BaseSettings):
 
     data: Path = Path("atlas")
     keep: Annotated[tuple[str, ...], NoDecode] = ()
-    model: FilePath | None = None
+    model: Path | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     workers: int = Field(default_factory=usable_cores, ge=1, le=256)
     depth: int = Field(8, ge=0)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -41,6 +41,12 @@ def load_diagrams(connection: sa.Connection, files: FileStore, group_ids: Sequen
         copies = sorted({sighting.image_id for sighting in seen[row.id]} - {row.id})
         diagrams[row.id] = Diagram(**fields, file=file, copies=copies, sightings=seen[row.id])
     return [diagrams[group_id] for group_id in group_ids if group_id in diagrams]
+
+
+def reviewed_diagrams(connection: sa.Connection, files: FileStore) -> Iterator[Diagram]:
+    ids = connection.scalars(sa.select(groups.c.id).where(groups.c.reviewed).order_by(groups.c.id))
+    for batch in ids.partitions(500):
+        yield from load_diagrams(connection, files, batch)
 
 
 def _sightings(connection: sa.Connection, group_ids: Sequence[str]) -> dict[str, list[Sighting]]:

@@ -7,13 +7,12 @@ look-ups find them all, and most of those within 8. The aspect ratio in each ind
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
 from umlatlas.catalog.database import upsert
 from umlatlas.catalog.groups import regroup
-from umlatlas.catalog.tables import fingerprints, images, matches, uncompared
+from umlatlas.catalog.tables import Row, fingerprints, images, matches, uncompared
 
 _BANDS = 3
 _MOST_BITS_APART = 8
@@ -66,7 +65,7 @@ def uncompared_ids(connection: sa.Connection) -> list[str]:
     return list(connection.scalars(sa.select(uncompared.c.image_id)))
 
 
-def with_candidates(connection: sa.Connection, image_id: str) -> list[sa.Row[Any]]:
+def with_candidates(connection: sa.Connection, image_id: str) -> list[Row]:
     """The image itself, then those that may be its duplicates."""
     own = connection.execute(_ONE, {"id": image_id}).one()
     similar = _similar_ids(connection, image_id, int(own.phash, 16), own.aspect)

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from umlatlas.catalog.tables import groups, images, labels, matches, outbox
+from umlatlas.catalog.tables import Row, groups, images, labels, matches, outbox
 from umlatlas.labels import UML
 
 _FIDELITY = ("jpeg", "gif", "webp", "bmp", "tiff", "png", "svg")
@@ -27,8 +27,6 @@ _DISSOLVE = sa.delete(groups).where(groups.c.id.in_(_IDS))
 _JOIN = sa.update(images).where(images.c.id == sa.bindparam("member")).values(group_id=sa.bindparam("shown"))
 _ADD, _REINDEX = sa.insert(groups), sa.insert(outbox)
 
-Member = sa.Row[Any]
-
 
 def regroup(connection: sa.Connection, image_ids: Iterable[str]) -> None:
     """Best copy first, each image joins the best group whose first member it matches, or starts one.
@@ -37,7 +35,7 @@ def regroup(connection: sa.Connection, image_ids: Iterable[str]) -> None:
     """
     matched = _connected(connection, set(image_ids))
     members = {row.id: row for row in connection.execute(_MEMBERS, {"ids": list(matched)})}
-    clusters: list[list[Member]] = []
+    clusters: list[list[Row]] = []
     for member in sorted(members.values(), key=_quality, reverse=True):
         home = next((cluster for cluster in clusters if cluster[0].id in matched[member.id]), None)
         if home is None:
@@ -65,11 +63,11 @@ def _connected(connection: sa.Connection, frontier: set[str]) -> dict[str, set[s
     return matched
 
 
-def _quality(member: Member) -> tuple[Any, ...]:
+def _quality(member: Row) -> tuple[Any, ...]:
     return member.format == "svg", member.width * member.height, _FIDELITY.index(member.format), member.size, member.id
 
 
-def _group_row(best_first: list[Member]) -> dict[str, Any]:
+def _group_row(best_first: list[Row]) -> dict[str, Any]:
     best = best_first[0]
     labelled = max((each for each in best_first if each.label), key=lambda each: each.label_order, default=None)
     group_type = labelled.label if labelled else best.type

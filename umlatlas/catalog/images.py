@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from umlatlas.catalog.database import upsert
 from umlatlas.catalog.groups import regroup
-from umlatlas.catalog.tables import groups, images, labels, now, sightings, sources
+from umlatlas.catalog.tables import Row, groups, images, labels, now, sightings, sources
 from umlatlas.records import Verdict
 
 _RECORD = upsert(images, ("id",), keeping=("group_id",))
@@ -39,11 +39,11 @@ def was_stored_or_labelled(connection: sa.Connection, image_id: str) -> bool:
     return bool(connection.scalar(_STORED_OR_LABELLED, {"id": image_id}))
 
 
-def outdated_images(model: str, stored: bool) -> sa.Select[Any]:
+def outdated_images(model: str, stored: bool) -> sa.Select[*tuple[Any, ...]]:
     return sa.select(*images.c["id", "format", "type"]).where(images.c.model != model, images.c.stored == stored)
 
 
-def sources_with_outdated_rejects(connection: sa.Connection, model: str) -> list[sa.Row[Any]]:
+def sources_with_outdated_rejects(connection: sa.Connection, model: str) -> list[Row]:
     rejects = outdated_images(model, stored=False).with_only_columns(images.c.id)
     seen_in = sa.select(sightings.c.source_id).where(sightings.c.image_id.in_(rejects))
     return list(connection.execute(sa.select(sources).where(sources.c.id.in_(seen_in))))
@@ -66,7 +66,8 @@ class KnownImages:
         return connection.scalar(self._by_id, {"id": image_id}) is not None
 
     def id_of_blob(self, connection: sa.Connection, blob: str) -> str | None:
-        return connection.scalar(self._by_blob, {"blob": blob})
+        image_id: str | None = connection.scalar(self._by_blob, {"blob": blob})
+        return image_id
 
     def covers(self, connection: sa.Connection, source_id: int, commit: str) -> bool:
         unfinished = (

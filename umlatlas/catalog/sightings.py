@@ -1,12 +1,11 @@
 """Sources, and the places in them where images were seen."""
 
 from dataclasses import dataclass, fields
-from typing import Any
 
 import sqlalchemy as sa
 
 from umlatlas.catalog.database import upsert
-from umlatlas.catalog.tables import images, now, outbox, pages, sightings, sources
+from umlatlas.catalog.tables import Row, images, now, outbox, pages, sightings, sources
 
 
 @dataclass(kw_only=True)
@@ -30,7 +29,7 @@ _REINDEX = sa.insert(outbox).from_select(
 _OPEN_SOURCE = upsert(sources, ("key",), keeping=("id", "location", "revision")).returning(sources)
 
 
-def open_source(connection: sa.Connection, key: str, kind: str, location: str) -> sa.Row[Any]:
+def open_source(connection: sa.Connection, key: str, kind: str, location: str) -> Row:
     return connection.execute(_OPEN_SOURCE, {"key": key, "kind": kind, "location": location, "tried": now()}).one()
 
 
@@ -38,7 +37,7 @@ def update_source(connection: sa.Connection, source_id: int, **columns: str | No
     connection.execute(sa.update(sources).where(sources.c.id == source_id).values(columns))
 
 
-def latest_sighting(connection: sa.Connection, source_id: int, path: str) -> sa.Row[Any] | None:
+def latest_sighting(connection: sa.Connection, source_id: int, path: str) -> Row | None:
     return connection.execute(_LATEST, {"source_id": source_id, "path": path}).first()
 
 
@@ -58,7 +57,7 @@ def seen_again(connection: sa.Connection, source_id: int, commit: str) -> int:
     return connection.execute(at_commit.values(last_seen=now())).rowcount
 
 
-def remembered_page(connection: sa.Connection, url: str) -> sa.Row[Any] | None:
+def remembered_page(connection: sa.Connection, url: str) -> Row | None:
     return connection.execute(sa.select(pages).where(pages.c.url == url)).first()
 
 

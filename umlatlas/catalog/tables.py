@@ -1,8 +1,11 @@
 """The schema. A change here needs a migration; a test compares the two."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
+
+Row = sa.Row[*tuple[Any, ...]]
 
 metadata = sa.MetaData()
 _ID = sa.String(64)

@@ -1,18 +1,22 @@
 """Running a trained network through ONNX Runtime."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
 from umlatlas.classifier.decision import METADATA_KEY, Decision, Floats
+from umlatlas.classifier.evidence import suggested_labels
 from umlatlas.classifier.view import page_of, view
 from umlatlas.errors import UsageError
+from umlatlas.imaging.embedded import EmbeddedSource
 from umlatlas.imaging.picture import Grey
 from umlatlas.records import Verdict
 
 SHIPPED_MODEL = Path(__file__).parent / "uml.onnx"
+MODEL_FILE = "model.onnx"
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 
 onnxruntime.disable_telemetry_events()
@@ -23,8 +27,11 @@ class Classifier:
 
     def __init__(self, file: Path | None = None, device: str = "auto") -> None:
         file = file or SHIPPED_MODEL
+        file = file / MODEL_FILE if file.is_dir() else file
+        if not file.is_file():
+            raise UsageError(f"There is no model at {file}.")
         weights = file.read_bytes()
-        self.version = f"{file.stem}-{hashlib.sha256(weights).hexdigest()[:12]}"
+        self.version = f"{hashlib.sha256(weights).hexdigest()[:12]}"
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
@@ -45,12 +52,18 @@ class Classifier:
         pixels = view(page, side, self.decision.view)[None, None]
         return np.asarray(self._session.run(None, {"view": pixels})[0][0])
 
-    def classify(self, grey: Grey) -> Verdict:
+    def classify(self, grey: Grey, source: Callable[[], EmbeddedSource | None]) -> Verdict:
+        """Only an uncertain picture costs more: first its embedded source is consulted, then it is seen larger."""
         page, logits = page_of(grey), []
-        for look in self.decision.looks:
+        suggested: tuple[str, ...] = ()
+        for number, look in enumerate(self.decision.looks):
             logits.append(self.logits(page, look.side))
-            probabilities = self.decision.probabilities(logits)
-            if probabilities.max() >= look.enough:
+            probabilities = self.decision.probabilities(logits, suggested)
+            if not number and self.decision.certainty(probabilities) < look.enough:
+                suggested = suggested_labels(source())
+                probabilities = self.decision.probabilities(logits, suggested)
+            if self.decision.certainty(probabilities) >= look.enough:
                 break
-        ranked = [(self.decision.labels[at], round(float(probabilities[at]), 4)) for at in np.argsort(-probabilities)]
-        return Verdict(*ranked[0], {label: share for label, share in ranked if share}, self.version)
+        shares = {self.decision.labels[at]: round(float(probabilities[at]), 4) for at in np.argsort(-probabilities)}
+        label = self.decision.labels[self.decision.choice(probabilities)]
+        return Verdict(label, shares[label], {name: share for name, share in shares.items() if share}, self.version)

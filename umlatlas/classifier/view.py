@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from umlatlas.imaging.picture import Grey, fitted, resized
+from umlatlas.imaging.picture import Grey, resized
 
 ViewKind = Literal["ink", "square"]
 ASPECTS = np.array([0.45, 0.7, 1.0, 1.4, 2.0, 3.0])
@@ -16,15 +16,12 @@ GAMMA = 0.75
 
 def page_of(grey: Grey) -> Grey:
     """At a workable size, dark on light, with its empty margins cut to a sliver."""
-    if (step := max(grey.shape) // WORKING_SIDE) > 1 and min(grey.shape) >= step:
-        # OpenCV shrinks by a whole factor several times faster than by any other.
-        height, width = (side // step for side in grey.shape)
-        grey = resized(grey[: height * step, : width * step], width, height)
-    grey = fitted(grey, 2 * WORKING_SIDE)
+    grey = _halved_down_to(grey, *(side * WORKING_SIDE / max(grey.shape) for side in grey.shape[::-1]))
     paper = paper_shade(grey)
     if paper < 100:
         grey, paper = 255 - grey, 255 - paper
-    left, top, width, height = cv2.boundingRect(~cv2.inRange(grey, np.array(paper - 12.0), np.array(paper + 12.0)))
+    is_paper = cv2.inRange(grey, np.array(paper - 12.0), np.array(paper + 12.0))
+    left, top, width, height = cv2.boundingRect(cv2.bitwise_not(is_paper))
     if min(width, height) < 16:
         return grey
     rim = max(width, height) // 50
@@ -52,10 +49,17 @@ def view(
     width, height = (
         max(32 * round(side * (aspect or nearest_aspect(page)) ** power / 32), 32) for power in (0.5, -0.5)
     )
-    small = resized(page, width, height)
+    small = resized(_halved_down_to(page, 1.5 * width, 1.5 * height), width, height)
     darkest, lightest = _percentiles(small, 0.003, 0.997)
     ink = np.clip((lightest - np.arange(256)) / max(lightest - darkest, 30), 0, 1) ** gamma
     return np.asarray(cv2.LUT(small, (1 - 3 * ink).astype(np.float32)))
+
+
+def _halved_down_to(grey: Grey, width: float, height: float) -> Grey:
+    """OpenCV halves a picture many times faster than it shrinks one by any other factor."""
+    while (rows := grey.shape[0] // 2) >= height and (columns := grey.shape[1] // 2) >= width:
+        grey = resized(grey[: 2 * rows, : 2 * columns], columns, rows)
+    return grey
 
 
 def _percentiles(grey: Grey, *shares: float) -> list[int]:

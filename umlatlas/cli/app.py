@@ -4,15 +4,16 @@ from typing import Annotated
 
 import typer
 
-from umlatlas import __version__
-from umlatlas.cli import crawling, curating, finding
+from umlatlas.cli import crawling, curating, finding, learning
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"umlatlas {__version__}")
+        from importlib.metadata import version
+
+        print(f"umlatlas {version('umlatlas')}")
         raise typer.Exit
 
 
@@ -27,6 +28,7 @@ for panel, commands in {
     "Collect": (crawling.crawl, crawling.classify),
     "Find": (finding.search, finding.show, finding.stats, finding.export),
     "Curate": (curating.label, curating.reclassify, curating.reindex),
+    "Learn": (learning.train, learning.evaluate, learning.corpus, learning.synthesize),
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)

@@ -70,10 +70,12 @@ class Repository:
                 return commits[name], within[len(name) + 1 :]
         raise UnreadableSource(f"it has no branch or tag {within.partition('/')[0]}")
 
+    async def create(self, object_format: str = "sha1") -> None:
+        await self._run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+
     async def list_files(self, commit: str, under: str) -> dict[bytes, str]:
         """Path to blob id, for regular files."""
-        object_format = "sha1" if len(commit) == 40 else "sha256"
-        await self._run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+        await self.create("sha1" if len(commit) == 40 else "sha256")
         await self._run(*_FETCH, "--depth=1", "origin", commit)
         listed = await self._run("--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", *filter(None, [under]))
         if under and not listed:

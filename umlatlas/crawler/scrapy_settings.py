@@ -1,10 +1,11 @@
 """Scrapy's own settings. Those of umlatlas reach a spider as UMLATLAS_* variables, umlatlas.toml or `-s UMLATLAS_*`."""
 
-from umlatlas import __version__
+from importlib.metadata import version
+
 from umlatlas.imaging.formats import MAX_BYTES
 
 BOT_NAME = "umlatlas"
-USER_AGENT = f"umlatlas/{__version__} (collects UML diagrams; obeys robots.txt)"
+USER_AGENT = f"umlatlas/{version('umlatlas')} (collects UML diagrams; obeys robots.txt)"
 SPIDER_MODULES = ["umlatlas.crawler.spiders"]
 NEWSPIDER_MODULE = "umlatlas.crawler.spiders"
 LOG_LEVEL = "INFO"

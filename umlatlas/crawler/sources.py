@@ -90,8 +90,8 @@ def _local_repository(path: Path) -> Source:
 
 def _remote(url: SplitResult, is_git: bool, settings: Settings) -> Source:
     if url.scheme == "file":
-        path = Path(unquote(url.netloc.removeprefix("localhost") + url.path)).resolve()
-        return _local_repository(path) if is_git or (path / ".git").exists() else _local(path)
+        place = Path(unquote(url.netloc.removeprefix("localhost") + url.path)).resolve()
+        return _local_repository(place) if is_git or (place / ".git").exists() else _local(place)
     if url.scheme not in ("http", "https", "ssh", "git") or not url.hostname:
         raise UsageError(f"A URL must start with http, https, ssh, git or file, and name a host; not {url.scheme}://.")
     if url.scheme in ("ssh", "git"):

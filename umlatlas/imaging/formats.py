@@ -47,6 +47,15 @@ def format_of(data: bytes) -> str:
     raise UnreadableImage("not a PNG, JPEG, GIF, TIFF, BMP, WebP or SVG image")
 
 
+def png_chunks(png: bytes) -> Iterator[tuple[bytes, memoryview]]:
+    """Each chunk's kind, and the whole chunk with its length and checksum."""
+    at = 8
+    while at + 8 <= len(png):
+        end = at + int.from_bytes(png[at : at + 4]) + 12
+        yield png[at + 4 : at + 8], memoryview(png)[at:end]
+        at = end
+
+
 def read_image_file(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_BYTES:

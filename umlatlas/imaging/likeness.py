@@ -8,6 +8,7 @@ import zlib
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from umlatlas.imaging.picture import Grey, fitted, resized
 
@@ -15,13 +16,13 @@ _MINIATURE_SIDE = 96
 _MOST_DETAIL = 4096
 
 # Grey levels, at full contrast. Each is just above what half-size, JPEG and GIF copies of real images reach.
-_EDITED_STROKE, _EDITED_AREA, _EDITED_MINIATURE = 24, 11, 11
-UNLIKE_MINIATURES = 64
+_EDITED_STROKE, _EDITED_AREA, _EDITED_MINIATURE = 24, 12, 13
+UNLIKE_MINIATURES = 72
 
 
-def miniature(grey: Grey) -> bytes:
+def miniature(grey: Image.Image) -> bytes:
     """A blurred 96 x 96 copy, some 3 KB, which is all that stays of most rejected images."""
-    small = cv2.pyrDown(resized(grey, 2 * _MINIATURE_SIDE, 2 * _MINIATURE_SIDE))
+    small = grey.resize((_MINIATURE_SIDE, _MINIATURE_SIDE), Image.Resampling.BILINEAR, reducing_gap=3)
     return zlib.compress(small.tobytes(), 1)
 
 
@@ -29,7 +30,7 @@ def miniature_distance(first: bytes, second: bytes, shortest_side: int) -> float
     one, other = (
         np.frombuffer(zlib.decompress(each), np.uint8).reshape(_MINIATURE_SIDE, -1) for each in (first, second)
     )
-    blur = max(_MINIATURE_SIDE / shortest_side, 0.3)
+    blur = max(_MINIATURE_SIDE / shortest_side, 0.5)
     return float(np.abs(cv2.GaussianBlur(one.astype(np.float32) - other, (0, 0), blur)).max())
 
 
@@ -43,7 +44,7 @@ def same_in_detail(first: Grey, second: Grey) -> bool:
     if _alike(fitted(small, _MOST_DETAIL), fitted(resized(large, *size), _MOST_DETAIL)):
         return True
     # Palette images are commonly shrunk by dropping pixels, which loses whole lines.
-    dropped = np.asarray(cv2.resize(large, size, interpolation=cv2.INTER_NEAREST_EXACT))
+    dropped = np.asarray(cv2.resize(large, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
     return large.size > small.size and _alike(fitted(small, _MOST_DETAIL), fitted(dropped, _MOST_DETAIL))
 
 

@@ -28,7 +28,7 @@ class Picture:
 def decode(data: bytes, mode: Literal["L", "RGB"] = "L") -> Picture:
     image_format = format_of(data)
     if image_format == "svg":
-        from umlatlas.imaging.svg import render_svg  # most files are not SVG, and libvips takes time to start
+        from umlatlas.imaging.svg import render_svg  # most files are not SVG, and fonts take time to load
 
         image, (width, height) = render_svg(data)
     else:

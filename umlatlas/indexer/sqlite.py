@@ -53,7 +53,8 @@ class SqliteIndex(Database):
             if documents:
                 run("INSERT INTO documents VALUES (NULL, ?, ?, ?)", [(d.id, d.type, d.confidence) for d in documents])
                 run(
-                    "INSERT INTO words (rowid, names, folders, context) SELECT key, ?, ?, ? FROM documents WHERE id = ?",
+                    "INSERT INTO words (rowid, names, folders, context) "
+                    "SELECT key, ?, ?, ? FROM documents WHERE id = ?",
                     [(*map(" ".join, (d.names, d.folders, d.context)), d.id) for d in documents],
                 )
 

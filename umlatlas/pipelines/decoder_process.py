@@ -4,7 +4,6 @@ import faulthandler
 import os
 import pickle
 import signal
-import sys
 
 from umlatlas.errors import AtlasError, UnreadableImage
 from umlatlas.pipelines.examiner import Examiner
@@ -12,7 +11,7 @@ from umlatlas.pipelines.examiner import Examiner
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
-    calls, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    calls, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)  # C libraries chatter about every odd file

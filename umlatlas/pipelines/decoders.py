@@ -47,7 +47,7 @@ class Decoders:
         return self._threads.submit(self._call, "examine", (data,))
 
     def compare(self, own: Candidate, others: list[Candidate]) -> Future[dict[str, bool]]:
-        return self._threads.submit(self._call, "compare", (own, others), seconds=10 * SECONDS_PER_IMAGE)
+        return self._threads.submit(self._call, "compare", (own, others), images=10)
 
     def classify(self, files: Iterable[Path]) -> Iterator[tuple[Path, Verdict | UnreadableImage]]:
         """In the order given, working a bounded distance ahead."""
@@ -64,10 +64,10 @@ class Decoders:
             except UnreadableImage as error:
                 yield file, error
 
-    def _call(self, job: str, arguments: tuple[Any, ...], seconds: float = SECONDS_PER_IMAGE) -> Any:
+    def _call(self, job: str, arguments: tuple[Any, ...], images: int = 1) -> Any:
         process = self._processes.get(thread := threading.get_ident()) or self._start(thread)
         assert process.stdin and process.stdout
-        started = time.monotonic()
+        started, seconds = time.monotonic(), images * SECONDS_PER_IMAGE
         try:
             pickle.dump((job, arguments, seconds), process.stdin)
             process.stdin.flush()

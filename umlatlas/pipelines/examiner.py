@@ -9,6 +9,7 @@ import numpy as np
 from umlatlas.classifier.model import Classifier
 from umlatlas.errors import UnreadableImage
 from umlatlas.imaging import likeness
+from umlatlas.imaging.embedded import embedded_source
 from umlatlas.imaging.formats import read_image_file
 from umlatlas.imaging.phash import phash
 from umlatlas.imaging.picture import Grey, Picture, decode
@@ -37,17 +38,14 @@ class Examiner:
             picture = decode(data)
         except UnreadableImage as error:
             return Examination(error=str(error))
-        shape = (picture.format, picture.width, picture.height)
+        about = (self._verdict(picture, data), picture.format, picture.width, picture.height)
         if _is_icon(picture, data):
-            return Examination(self._icon_verdict(), *shape)
-        grey = np.asarray(picture.pixels)
-        return Examination(self._classifier.classify(grey), *shape, phash(picture.pixels), likeness.miniature(grey))
+            return Examination(*about)
+        return Examination(*about, phash(picture.pixels), likeness.miniature(picture.pixels))
 
     def classify(self, file: Path) -> Verdict:
-        picture = decode(data := read_image_file(file))
-        return (
-            self._icon_verdict() if _is_icon(picture, data) else self._classifier.classify(np.asarray(picture.pixels))
-        )
+        data = read_image_file(file)
+        return self._verdict(decode(data), data)
 
     def compare(self, own: Candidate, others: list[Candidate]) -> dict[str, bool]:
         @cache
@@ -67,8 +65,10 @@ class Examiner:
                 is_same[other_id] = likeness.same_in_detail(pixels(own.file), pixels.__wrapped__(other_file))
         return is_same
 
-    def _icon_verdict(self) -> Verdict:
-        return Verdict("graphic", 1.0, {"graphic": 1.0}, self._classifier.version)
+    def _verdict(self, picture: Picture, data: bytes) -> Verdict:
+        if _is_icon(picture, data):
+            return Verdict("graphic", 1.0, {"graphic": 1.0}, self._classifier.version)
+        return self._classifier.classify(np.asarray(picture.pixels), lambda: embedded_source(data, picture.format))
 
 
 def _is_icon(picture: Picture, data: bytes) -> bool:

@@ -1,8 +1,10 @@
-"""Into the catalog: the bytes first, then one transaction, so that no row points at a missing file."""
+"""Into the catalog, a batch at a time: the bytes first, then one transaction, so that no row lacks its file."""
 
 import asyncio
+from contextlib import suppress
 
 import sqlalchemy as sa
+from scrapy.crawler import Crawler
 
 from umlatlas.catalog.fingerprints import Fingerprint, aspect_of, record_fingerprint
 from umlatlas.catalog.images import record_image, was_stored_or_labelled
@@ -14,38 +16,61 @@ from umlatlas.pipelines.workspace import Stage
 
 NEAR_MISS = 0.05
 SAMPLED_ONE_IN = 100
+BATCH = 48
+_LONGEST_WAIT = 0.5
 
 
 class Store(Stage):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._batch: list[ImageItem] = []
+        self._is_complete = asyncio.Event()
+
     async def process_item(self, item: ImageItem) -> ImageItem:
-        catalog, image_id, data, found = self.workspace.catalog, item.image_id, item.data, item.examination
-        if found is None or data is None or image_id is None:
-            with catalog.writing() as connection:
-                record_sighting(connection, item, image_id, item.error)
-            return item
-        try:
-            if stored := self._keeps_pixels(image_id, found):
-                await asyncio.to_thread(catalog.files.put, image_id, str(found.format), data)
-            with catalog.writing() as connection:
-                item.resembles_others = self._record(connection, image_id, data, found, stored)
-                record_sighting(connection, item, image_id, None)
-        finally:
-            self.workspace.finished_with(image_id)
-        item.data, item.examination, item.error = None, None, found.error
+        if not self._batch:
+            self._is_complete = asyncio.Event()
+            self._written = asyncio.ensure_future(self._write_when_complete())
+        self._batch.append(item)
+        if len(self._batch) >= BATCH or not self.workspace.decoding:
+            self._is_complete.set()
+        await asyncio.shield(self._written)
         return item
 
-    def _keeps_pixels(self, image_id: str, found: Examination) -> bool:
+    async def _write_when_complete(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._is_complete.wait(), _LONGEST_WAIT)
+        batch, self._batch = self._batch, []
+        new = {each.image_id: (each.data, each.examination) for each in batch if each.image_id and each.examination}
+        catalog = self.workspace.catalog
+        try:
+            with catalog.reading() as connection:
+                stored = {each for each, (_, found) in new.items() if self._keeps_pixels(connection, each, found)}
+            files = [(each, str(new[each][1].format), new[each][0] or b"") for each in stored]
+            await asyncio.to_thread(catalog.files.put, files)
+            with catalog.writing() as connection:
+                for item in batch:
+                    if item.examination:
+                        self._record(connection, item, item.examination, item.image_id in stored)
+                    record_sighting(connection, item, item.image_id, item.error)
+        finally:
+            for image_id in new:
+                self.workspace.finished_with(image_id)
+        for item in batch:
+            item.error = item.examination.error if item.examination else item.error
+            item.data = item.examination = None
+
+    def _keeps_pixels(self, connection: sa.Connection, image_id: str, found: Examination) -> bool:
         """Near misses and a sample of the rest are what review, retraining and estimates of recall need."""
         if found.verdict is None:
             return False
         kept_types = self.workspace.settings.kept_types
         chance = sum(share for name, share in found.verdict.probabilities.items() if name in kept_types)
-        if found.verdict.type in kept_types or chance >= NEAR_MISS or int(image_id, 16) % SAMPLED_ONE_IN == 0:
-            return True
-        with self.workspace.catalog.reading() as connection:
-            return was_stored_or_labelled(connection, image_id)
+        is_sampled = int(image_id, 16) % SAMPLED_ONE_IN == 0
+        is_close = found.verdict.type in kept_types or chance >= NEAR_MISS
+        return is_close or is_sampled or was_stored_or_labelled(connection, image_id)
 
-    def _record(self, connection: sa.Connection, image_id: str, data: bytes, found: Examination, stored: bool) -> bool:
+    def _record(self, connection: sa.Connection, item: ImageItem, found: Examination, stored: bool) -> None:
+        image_id, data = str(item.image_id), item.data or b""
         record_image(
             connection,
             image_id,
@@ -59,7 +84,6 @@ class Store(Stage):
             wanted=found.verdict is not None and found.verdict.type in self.workspace.settings.kept_types,
             stored=stored,
         )
-        if found.phash is None:
-            return False
-        fingerprint = Fingerprint(found.phash, aspect_of(found.width, found.height), found.miniature)
-        return record_fingerprint(connection, image_id, fingerprint)
+        if found.phash is not None:
+            fingerprint = Fingerprint(found.phash, aspect_of(found.width, found.height), found.miniature)
+            item.resembles_others = record_fingerprint(connection, image_id, fingerprint)

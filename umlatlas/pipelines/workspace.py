@@ -28,6 +28,7 @@ class Workspace:
         self.index = SqliteIndex(settings.data)
         self.known = KnownImages(settings.kept_types, model.result().version if refetch else None)
         self.progress = Progress()
+        self.decoding = 0
         self.in_progress: dict[str, asyncio.Event] = {}
         self.failed_sources: dict[str, str] = {}
         self.notes: list[str] = []

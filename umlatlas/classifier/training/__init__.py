@@ -1,0 +1,1 @@
+"""Training, evaluation and synthetic data. Most of it needs the `train` extra."""

@@ -2,6 +2,7 @@
 
 import ipaddress
 from contextlib import suppress
+from typing import cast
 from urllib.parse import urlsplit
 
 from scrapy import Request
@@ -10,6 +11,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
+from umlatlas.crawler.spiders.base import AtlasSpider
 from umlatlas.pipelines.workspace import Stage
 
 
@@ -18,9 +20,8 @@ class PublicAddressesOnly(Stage):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._named = {
-            _endpoint(Request(source.location).url) for source in crawler.spider.sources if source.kind == "web"
-        }  # type: ignore[union-attr]
+        sources = cast(AtlasSpider, crawler.spider).sources
+        self._named = {_endpoint(Request(source.location).url) for source in sources if source.kind == "web"}
 
     async def process_request(self, request: Request) -> None:
         host, _ = endpoint = _endpoint(request.url)
@@ -47,4 +48,4 @@ async def _address_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Addres
 
     with suppress(ValueError):
         return ipaddress.ip_address(host)
-    return ipaddress.ip_address(await maybe_deferred_to_future(reactor.resolve(host)))  # type: ignore[attr-defined]
+    return ipaddress.ip_address(await maybe_deferred_to_future(reactor.resolve(host)))  # type: ignore[arg-type, call-arg, unused-ignore]

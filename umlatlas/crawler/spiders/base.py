@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, Self
 
-import sqlalchemy as sa
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
 from umlatlas.catalog.sightings import latest_sighting, open_source, update_source
+from umlatlas.catalog.tables import Row
 from umlatlas.crawler.sources import Source, parse_source
 from umlatlas.errors import UsageError
 from umlatlas.imaging.formats import printable
@@ -23,7 +23,7 @@ _PREFIX = "UMLATLAS_"
 
 
 class AtlasSpider(Spider):
-    """`umlatlas crawl` passes `workspace` and `sources`; `scrapy crawl NAME -a source=...` gets a workspace of its own."""
+    """`umlatlas crawl` passes `workspace` and `sources`; under `scrapy crawl` a spider opens its own."""
 
     workspace: Workspace
     sources: Sequence[Source]
@@ -59,17 +59,17 @@ class AtlasSpider(Spider):
             self.crawler.stats.set_value(f"umlatlas/{name}", number)
         self.workspace.close()
 
-    def open_source(self, source: Source) -> sa.Row[Any]:
+    def open_source(self, source: Source) -> Row:
         with self.workspace.catalog.writing() as connection:
             return open_source(connection, printable(source.key), source.kind, printable(source.location))
 
-    def source_failed(self, row: sa.Row[Any], cause: str) -> None:
+    def source_failed(self, row: Row, cause: str) -> None:
         self.logger.error("Cannot read %s: %s", row.location, cause)
         self.workspace.failed_sources[row.location] = cause
         with self.workspace.catalog.writing() as connection:
             update_source(connection, row.id, error=cause)
 
-    def reusable_sighting(self, source_id: int, path: str) -> sa.Row[Any] | None:
+    def reusable_sighting(self, source_id: int, path: str) -> Row | None:
         """The last sighting at this place, if its image would not need fetching again were it unchanged."""
         with self.workspace.catalog.reading() as connection:
             before = latest_sighting(connection, source_id, path)
@@ -83,6 +83,6 @@ class AtlasSpider(Spider):
         self.item_done(item)
 
     def _give_up(self, failure: Failure) -> None:
-        """Bad images are recorded, never raised. What is raised, such as a full disk, would hit every image after it."""
+        """Bad images are recorded, never raised. What is raised, such as a full disk, would hit every later image."""
         self.workspace.fatal_error = self.workspace.fatal_error or failure.value
         self._stopping = self._stopping or asyncio.ensure_future(self.crawler.stop_async(mode="fast"))

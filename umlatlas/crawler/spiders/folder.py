@@ -4,10 +4,8 @@ import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-import sqlalchemy as sa
-
+from umlatlas.catalog.tables import Row
 from umlatlas.crawler.markdown import MAX_MARKDOWN_BYTES, Captions, is_markdown
 from umlatlas.crawler.sources import Source
 from umlatlas.crawler.spiders.tree import TreeSpider
@@ -19,7 +17,7 @@ from umlatlas.pipelines.item import ImageItem
 class FolderSpider(TreeSpider):
     name = "folder"
 
-    async def items(self, source: Source, row: sa.Row[Any]) -> AsyncGenerator[ImageItem, None]:
+    async def items(self, source: Source, row: Row) -> AsyncGenerator[ImageItem, None]:
         location = Path(source.location)
         if not location.exists():
             raise UnreadableSource("no such file or folder (a web address starts with https://)")

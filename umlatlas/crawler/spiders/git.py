@@ -8,9 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import sqlalchemy as sa
-
 from umlatlas.catalog.sightings import seen_again, update_source
+from umlatlas.catalog.tables import Row
 from umlatlas.crawler.git import Repository
 from umlatlas.crawler.markdown import MAX_MARKDOWN_BYTES, Captions, is_markdown
 from umlatlas.crawler.sources import Source
@@ -23,7 +22,7 @@ class GitSpider(TreeSpider):
     name = "git"
     sources_at_once = 4
 
-    async def items(self, source: Source, row: sa.Row[Any]) -> AsyncGenerator[ImageItem, None]:
+    async def items(self, source: Source, row: Row) -> AsyncGenerator[ImageItem, None]:
         with TemporaryDirectory(prefix="umlatlas-") as scratch:
             repository = Repository(source, Path(scratch))
             commit, under = await repository.resolve()

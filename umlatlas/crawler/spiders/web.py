@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-import sqlalchemy as sa
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response, XmlResponse
 from scrapy.linkextractors import IGNORED_EXTENSIONS
@@ -15,6 +14,7 @@ from twisted.python.failure import Failure
 from w3lib.url import canonicalize_url, parse_data_uri
 
 from umlatlas.catalog.sightings import remember_page, remembered_page
+from umlatlas.catalog.tables import Row
 from umlatlas.crawler.download_errors import cause_of
 from umlatlas.crawler.page import MAX_PAGE_BYTES, Page, read_page
 from umlatlas.crawler.spiders.base import AtlasSpider
@@ -28,7 +28,7 @@ _MOST_NOTES = 100
 
 @dataclass
 class _Site:
-    row: sa.Row[Any]
+    row: Row
     scope: str
     pages: set[str] = field(default_factory=set)
     images: set[str] = field(default_factory=set)

@@ -40,7 +40,7 @@ class Cascade:
         self._from_sheets: dict[object, dict[str, str]] = defaultdict(dict)
         for _, matcher, properties in sorted(matchers, key=lambda entry: entry[0]):
             with suppress(etree.XPathError):
-                for element in matcher(root):  # type: ignore[union-attr]
+                for element in matcher(root):
                     self._from_sheets[element] |= properties
 
     def of(self, element: etree._Element) -> dict[str, str]:

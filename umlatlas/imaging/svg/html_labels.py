@@ -71,7 +71,7 @@ def _set_as_text(label: etree._Element, cascade: Cascade) -> None:
     left = leading_number(label.get("x")) + leading_number(box.get("margin-left"))
     top = leading_number(label.get("y")) + leading_number(box.get("padding-top"))
     is_flex = box.get("display") == "flex"
-    width, height = (leading_number(is_flex and box.get(side) or label.get(side)) for side in ("width", "height"))
+    width, height = (leading_number((is_flex and box.get(side)) or label.get(side)) for side in ("width", "height"))
     style = _Style()
     for ancestor in [*reversed(list(label.iterancestors())), label]:
         style = replace(_inherited(style, "", ancestor, cascade), background="")

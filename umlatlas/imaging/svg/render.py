@@ -1,6 +1,5 @@
 """Drawing through libvips and librsvg, after rewriting what they would draw differently from a browser."""
 
-import logging
 import re
 
 import pyvips
@@ -11,6 +10,7 @@ from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.svg.css import declarations, plain_css, root_variables
 from umlatlas.imaging.svg.fonts import FAMILY, FONT_FILES, fit_text_length, with_known_fonts
 from umlatlas.imaging.svg.html_labels import replace_html_labels
+from umlatlas.imaging.vips import cause_of, to_pillow
 
 SVG = "{http://www.w3.org/2000/svg}"
 SHORTEST_LONG_SIDE, LONGEST_SIDE = 1024, 2048
@@ -19,10 +19,8 @@ _PIXELS_PER = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.5
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _STYLED = etree.XPath("//@style | //@fill | //@stroke | //@color | //@stop-color | //@font-family")
 # Loading no DTD and resolving only the file's own entities keeps a document from reading anything else.
-_PARSER = etree.XMLParser(resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True)  # type: ignore[arg-type]
+_PARSER = etree.XMLParser(resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True)
 
-logging.getLogger("pyvips").setLevel(logging.ERROR)
-pyvips.cache_set_max(0)
 for _file in FONT_FILES.values():
     pyvips.Image.text("a", fontfile=_file)  # the only way to add a font to libvips
 
@@ -32,7 +30,7 @@ def render_svg(data: bytes) -> tuple[Image.Image, tuple[int, int]]:
     try:
         return _rendered(_parsed(data))
     except pyvips.Error as error:
-        raise UnreadableImage(f"damaged SVG: {' '.join(error.detail.split()) or error.message}") from error
+        raise UnreadableImage(f"damaged SVG: {cause_of(error)}") from error
     except RecursionError as error:
         raise UnreadableImage("the SVG is nested too deeply") from error
 
@@ -46,8 +44,7 @@ def _rendered(root: etree._Element) -> tuple[Image.Image, tuple[int, int]]:
     replace_html_labels(root)
     for text in root.iter(f"{SVG}text"):
         fit_text_length(text)
-    drawn = _loaded(_frame(root, width, height, scale))
-    image = Image.frombuffer("RGBA", (drawn.width, drawn.height), drawn.write_to_memory(), "raw", "RGBA", 0, 1)
+    image = to_pillow(_loaded(_frame(root, width, height, scale)))
     return image, (max(round(width), 1), max(round(height), 1))
 
 
@@ -100,14 +97,14 @@ def _simplify_styles(root: etree._Element) -> None:
     for sheet in sheets:
         sheet.text = with_known_fonts(plain_css(sheet.text or "", variables))
     simplified: dict[tuple[str, str], str] = {}
-    for value in _STYLED(root):  # type: ignore[union-attr]
-        name = value.attrname  # type: ignore[union-attr]
+    for value in _STYLED(root):
+        name = value.attrname
         key = (name, str(value))
         if key not in simplified:
             prefix = "font-family:" * (name == "font-family")
             simplified[key] = with_known_fonts(prefix + plain_css(key[1], variables)).removeprefix(prefix)
         if simplified[key] != value:
-            value.getparent().set(name, simplified[key])  # type: ignore[union-attr]
+            value.getparent().set(name, simplified[key])
 
 
 def _drop_shadows(root: etree._Element) -> None:
@@ -129,7 +126,7 @@ def _frame(root: etree._Element, width: float, height: float, scale: float) -> e
     root.attrib.pop("x", "")
     root.attrib.pop("y", "")
     root.set("style", ";".join(f"{name}:{value}" for name, value in style.items() if name not in size))
-    frame = etree.Element(f"{SVG}svg", {**size, "font-family": FAMILY, "font-size": "16"}, {None: SVG.strip("{}")})  # type: ignore[dict-item]
+    frame = etree.Element(f"{SVG}svg", {**size, "font-family": FAMILY, "font-size": "16"}, {None: SVG.strip("{}")})
     if colour:
         etree.SubElement(frame, f"{SVG}rect", size, style=f"fill:none;stroke:none;fill:{colour}")
     frame.append(root)

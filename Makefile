@@ -1,0 +1,38 @@
+PYTHON ?= python3
+SOURCES ?= examples
+DATA ?= atlas
+QUERY ?= $(if $(filter examples,$(SOURCES)),payment)
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+run: .venv/base.installed
+	$(BIN)/umlatlas crawl $(SOURCES) --data "$(DATA)"
+	@echo
+	$(BIN)/umlatlas search $(QUERY) --limit 10 --data "$(DATA)"
+	@printf '%s\n' '' 'Try next:' \
+		'  . $(BIN)/activate' \
+		'  umlatlas search --type sequence --data $(DATA)' \
+		'  umlatlas show ID --data $(DATA)' \
+		'  umlatlas crawl iluwatar/java-design-patterns --data $(DATA)' \
+		'  umlatlas export dataset --data $(DATA)'
+
+test: .venv/dev.installed
+	$(BIN)/pytest
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/dev.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[train,dev]'
+	touch $@ .venv/base.installed

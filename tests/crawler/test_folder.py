@@ -1,0 +1,141 @@
+import os
+import shutil
+import signal
+import subprocess
+import time
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+from tests.support import CHART, CLASSES, EXAMPLES, SEQUENCE, UMLATLAS, counts, encoded, id_of, opened, write_files
+from umlatlas import Atlas
+from umlatlas.errors import AtlasError, UsageError
+
+
+def test_every_image_file_is_accounted_for(atlas, tmp_path):
+    files = {
+        "IMG_0001.PNG": SEQUENCE,
+        "deep/er/copy.png": SEQUENCE,
+        "really a png.jpg": CLASSES,
+        "chart.png": CHART,
+        "icon.gif": encoded(Image.new("P", (16, 16)), "GIF"),
+        "empty.png": b"",
+        "pointer.png": "version https://git-lfs.github.com/spec/v1\n",
+        "notes.txt": "not an image, and not named like one",
+    }
+    report = atlas.crawl(write_files(tmp_path / "in", files))
+
+    assert counts(report) == counts(atlas.stats()) == (7, 2, 1, 2, 2)
+    assert report.by_type == {"class": 1, "sequence": 1}
+    assert report.decoded == 6
+    assert {failure.path: failure.error for failure in atlas.failures()} == {
+        "empty.png": "the file is empty",
+        "pointer.png": "a Git LFS pointer, not the image itself",
+    }
+    diagram = atlas.show(id_of(CLASSES))
+    assert diagram.format == "png"
+    assert diagram.sightings[0].url == (tmp_path / "in/really a png.jpg").as_uri()
+    with open(diagram.file, "rb") as stored:  # noqa: PTH123
+        assert stored.read() == CLASSES
+
+
+def test_a_second_crawl_takes_only_what_changed(atlas, tmp_path):
+    folder = write_files(tmp_path / "in", {"a.png": SEQUENCE, "b.png": CHART, "c.png": b"damaged"})
+    atlas.crawl(folder)
+    again = atlas.crawl(folder)
+    assert (counts(again), again.downloaded, again.decoded) == ((3, 1, 0, 1, 1), 0, 0)
+
+    write_files(folder, {"a.png": CLASSES, "moved.png": CHART})
+    changed = atlas.crawl(folder)
+    assert (changed.seen, changed.downloaded, changed.decoded) == (4, 2, 1)
+    assert counts(atlas.stats()) == (5, 2, 1, 1, 1)
+
+
+def test_markdown_gives_images_their_words(atlas, tmp_path):
+    readme = "# Refunds\n\n![Chargeback flow](<../img/a b.png>)\n\n## Stock\n\n<img alt='Warehouse' src='/img/c.png'>"
+    atlas.crawl(write_files(tmp_path / "in", {"docs/index.md": readme, "img/a b.png": SEQUENCE, "img/c.png": CLASSES}))
+
+    assert [hit.id for hit in atlas.search("chargeback refund").hits] == [id_of(SEQUENCE)]
+    assert [hit.id for hit in atlas.search("warehouse stock").hits] == [id_of(CLASSES)]
+
+
+def test_links_the_atlas_itself_and_git_internals_are_left_alone(tmp_path):
+    secret = write_files(tmp_path / "private", {"secret.png": CLASSES})
+    folder = write_files(tmp_path / "in", {"a.png": SEQUENCE, ".git/b.png": CLASSES})
+    (folder / "link.png").symlink_to(secret / "secret.png")
+    (folder / "linked").symlink_to(secret)
+    os.mkfifo(folder / "pipe.png")
+    with Atlas(folder / "atlas") as inside:
+        inside.crawl(folder)
+        assert counts(inside.crawl(folder)) == (1, 1, 0, 0, 0)
+
+
+def test_names_that_are_not_text(atlas, tmp_path):
+    atlas.crawl(write_files(tmp_path / "in", {os.fsdecode(b"caf\xe9.png"): SEQUENCE}))
+    assert atlas.show(id_of(SEQUENCE)).sightings[0].path == "caf\\xe9.png"
+
+
+def test_a_named_file_is_looked_at_whatever_its_name(atlas, tmp_path):
+    assert atlas.crawl(write_files(tmp_path, {"download": SEQUENCE}) / "download").kept == 1
+
+
+def test_a_missing_source_does_not_stop_the_others(atlas, tmp_path):
+    report = atlas.crawl("./nowhere", write_files(tmp_path / "in", {"a.png": SEQUENCE}))
+    assert report.kept == 1
+    assert "no such file or folder" in report.failed_sources[str(tmp_path / "nowhere")]
+
+
+def test_asking_for_more_types_later_fetches_them_and_they_stay(atlas, tmp_path):
+    folder = write_files(tmp_path / "in", {"a.png": SEQUENCE, "chart.png": CHART})
+    atlas.crawl(folder)
+    wider = Atlas(atlas.settings.data, keep="Chart").crawl(folder)
+    assert (wider.by_type, wider.decoded) == ({"chart": 1, "sequence": 1}, 1)
+
+    better_copy = opened(CHART).resize([2 * side for side in opened(CHART).size], Image.Resampling.LANCZOS)
+    atlas.crawl(write_files(folder, {"large.png": encoded(better_copy)}))
+    assert [len(hit.sightings) for hit in atlas.search(type="chart").hits] == [2]
+    with pytest.raises(UsageError, match="Did you mean chart"):
+        Atlas(atlas.settings.data, keep="chrat").crawl(folder)
+
+
+def test_a_store_that_fails_ends_the_crawl_and_loses_nothing(atlas, tmp_path):
+    write_files(atlas.settings.data, {"files": "in the way"})
+    with pytest.raises(AtlasError, match="Cannot store an image"):
+        atlas.crawl(EXAMPLES)
+    assert atlas.stats().kept == 0
+
+    (atlas.settings.data / "files").unlink()
+    assert atlas.crawl(EXAMPLES).kept > 15
+
+
+def contents(atlas):
+    hits = atlas.search(limit=1000).hits
+    return atlas.stats(), [replace(hit, file=None, sightings=[each.path for each in hit.sightings]) for hit in hits]
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)])
+def test_a_stopped_crawl_goes_on_to_the_same_atlas(atlas, tmp_path, stop, status):
+    folder = tmp_path / "in"
+    shutil.copytree(EXAMPLES, folder)
+    write_files(folder, {f"z/{number}.png": SEQUENCE + bytes(number) for number in range(1, 8)})
+    write_files(
+        folder, {f"zz/{number}.png": encoded(Image.effect_noise((300 + 20 * number, 900), 9)) for number in range(60)}
+    )
+    command = [*UMLATLAS, "crawl", folder, "--workers", "1"]
+    process = subprocess.Popen(command, start_new_session=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while not list(tmp_path.glob("atlas/files/*/*")) and process.poll() is None:
+        time.sleep(0.01)
+    os.killpg(process.pid, stop)
+    assert process.wait() == status
+
+    atlas.crawl(folder)
+    with Atlas(tmp_path / "undisturbed") as undisturbed:
+        undisturbed.crawl(folder)
+        assert contents(atlas) == contents(undisturbed)
+
+
+def test_two_crawls_at_once_make_one_atlas(atlas, examples_atlas):
+    crawls = [subprocess.Popen([*UMLATLAS, "crawl", EXAMPLES], stdout=subprocess.DEVNULL) for _ in range(2)]
+    assert [crawl.wait() for crawl in crawls] == [0, 0]
+    assert contents(atlas) == contents(examples_atlas)

@@ -1,0 +1,149 @@
+import base64
+import ssl
+from itertools import pairwise
+
+import pytest
+import trustme
+
+from tests.support import CHART, CLASSES, SEQUENCE, USE_CASES, counts, id_of
+from umlatlas import Atlas
+
+
+def redirect(to):
+    return 302, {"Location": to}, b""
+
+
+def test_a_site_is_crawled_below_the_address_given(atlas, serve):
+    site = serve(
+        {
+            "/docs": redirect("/docs/"),
+            "/docs/": '<a href="pay">Pay</a> <a href="../blog">Blog</a> <a href="gone">Gone</a> <a href="x.zip">Zip</a>',
+            "/docs/pay": """<title>Manual</title><h2>Zahlungsübersicht</h2>
+                <figure><img src="/img/1" alt="Chargeback"><figcaption>Refund steps</figcaption></figure>
+                <img src="/img/missing.png"> <a href="/docs/#top">Up</a>""",
+            "/img/1": SEQUENCE,
+            "/blog": '<img src="/img/2">',
+        }
+    )
+    report = atlas.crawl(f"{site.url}/docs")
+
+    assert counts(report) == (2, 1, 0, 0, 1)
+    assert [(each.path, each.error) for each in report.failures] == [(f"{site.url}/img/missing.png", "HTTP 404")]
+    assert report.notes == [f"{site.url}/docs/gone was skipped: HTTP 404"]
+    assert not site.asked_for() & {"/blog", "/docs/x.zip"}
+    assert all(hit.headers["User-Agent"].startswith("umlatlas/") for hit in site.hits)
+    (sighting,) = atlas.search("chargeback refund zahlungsubersicht").hits[0].sightings
+    assert (sighting.url, sighting.page_url) == (f"{site.url}/img/1", f"{site.url}/docs/pay")
+
+
+def test_the_ways_a_page_shows_an_image(atlas, serve):
+    page = f"""<base href="/img/">
+        <picture><source srcset="small.png 1x, large.png 2x"><img src="fallback.png"></picture>
+        <img src="spinner.gif" data-src="lazy.png"> <object data="object.svg"></object>
+        <a href="full.png"><img src="thumb.png"></a> <img src="http://[broken"> <img src="">
+        <img src="data:image/png;base64,{base64.b64encode(USE_CASES).decode()}">"""
+    site = serve({"/": page})
+    report = atlas.crawl(site.url)
+
+    wanted = ("large.png", "fallback.png", "lazy.png", "object.svg", "full.png", "thumb.png")
+    assert site.asked_for() == {"/", "/robots.txt", *(f"/img/{name}" for name in wanted)}
+    assert report.by_type == {"use_case": 1}
+
+
+def test_a_second_crawl_downloads_only_what_changed(atlas, serve):
+    page = '<img src="a.png"><img src="b.png"><a href="raw">Raw</a>'
+    site = serve(
+        {"/": '<a href="next">Next</a>', "/next": page, "/a.png": SEQUENCE, "/b.png": CHART, "/raw": USE_CASES}
+    )
+    atlas.crawl(site.url)
+    site.hits.clear()
+
+    again = atlas.crawl(site.url)
+    assert (counts(again), again.downloaded, again.decoded) == ((3, 2, 0, 1, 0), 0, 0)
+    assert not any(hit.sent for hit in site.hits)
+
+    site.routes["/a.png"] = CLASSES
+    assert atlas.crawl(site.url).decoded == 1
+    assert atlas.stats().by_type == {"class": 1, "sequence": 1, "use_case": 1}
+
+
+def test_a_failed_download_is_tried_again_and_its_row_replaced(atlas, serve):
+    site = serve({"/": '<img src="a.png">', "/a.png": (200, {"Content-Length": len(SEQUENCE)}, SEQUENCE[:100])})
+    assert [failure.error for failure in atlas.crawl(site.url).failures] == ["the answer was cut short"]
+
+    site.routes["/a.png"] = SEQUENCE
+    atlas.crawl(site.url)
+    assert counts(atlas.stats()) == (1, 1, 0, 0, 0)
+
+
+def test_an_oversized_answer_is_refused_once(atlas, serve):
+    site = serve({"/a.png": (200, {"Content-Length": 2**31}, b"")})
+    assert list(atlas.crawl(f"{site.url}/a.png").failed_sources.values()) == ["the answer is over the size limit"]
+    assert [hit.path for hit in site.hits] == ["/robots.txt", "/a.png"]
+
+
+def test_limits_of_depth_are_kept_and_reported(tmp_path, serve):
+    site = serve({"/": '<a href="1">', **{f"/{number}": f'<a href="{number + 1}">' for number in range(1, 9)}})
+    report = Atlas(tmp_path / "atlas", depth=2).crawl(site.url)
+
+    assert site.asked_for() == {"/robots.txt", "/", "/1", "/2"}
+    assert "--depth 2" in report.notes[0]
+
+
+def test_robots_rules_delays_and_meta_tags_are_obeyed(atlas, serve):
+    site = serve(
+        {
+            "/robots.txt": "User-agent: umlatlas\nDisallow: /private\nCrawl-delay: 0.4",
+            "/": '<img src="private/a.png"><img src="b.png"><a href="shy">',
+            "/shy": '<meta name="robots" content="noimageindex"><img src="c.png">',
+            "/b.png": SEQUENCE,
+        }
+    )
+    assert [failure.error for failure in atlas.crawl(site.url).failures] == ["forbidden by robots.txt"]
+    assert site.asked_for() == {"/robots.txt", "/", "/b.png", "/shy"}
+    assert site.hits[-1].time - site.hits[0].time >= 0.8
+
+
+def test_a_robots_file_that_fails_forbids(atlas, serve):
+    site = serve({"/robots.txt": (503, {}, b""), "/": "Welcome"})
+    assert "HTTP 503" in atlas.crawl(site.url).failed_sources[f"{site.url}/"]
+    assert site.asked_for() == {"/robots.txt"}
+
+
+def test_retry_after_is_waited_out(atlas, serve):
+    site = serve({"/a.png": [(429, {"Retry-After": 2}, b""), SEQUENCE]})
+    assert atlas.crawl(f"{site.url}/a.png").kept == 1
+    assert [later.time - earlier.time >= 2 for earlier, later in pairwise(site.hits[1:])] == [True]
+
+
+def test_a_page_cannot_reach_local_files_or_hosts_that_were_not_named(atlas, serve, tmp_path):
+    (secret := tmp_path / "secret.png").write_bytes(CLASSES)
+    inner = serve({"/secret.png": CLASSES})
+    by_name = inner.url.replace("127.0.0.1", "localhost")
+    addresses = (secret.as_uri(), f"{inner.url}/secret.png", f"{by_name}/secret.png", "to-host.png", "to-file.png")
+    site = serve(
+        {
+            "/": "".join(f'<img src="{address}">' for address in addresses),
+            "/to-host.png": redirect(f"{inner.url}/secret.png"),
+            "/to-file.png": redirect(secret.as_uri()),
+        }
+    )
+    report = atlas.crawl(site.url)
+
+    assert (report.kept, report.downloaded, inner.hits) == (0, 0, [])
+    assert sum("private address" in failure.error for failure in report.failures) == 3
+    assert atlas.crawl(f"{inner.url}/secret.png").kept == 1
+    assert atlas.show(id_of(CLASSES)).kept
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_certificates_are_verified(atlas, serve, tmp_path, monkeypatch, trusted):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    if trusted:
+        authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    report = atlas.crawl(f"{serve({'/a.png': SEQUENCE}, tls).url}/a.png")
+
+    assert list(report.failed_sources.values()) == ([] if trusted else ["its TLS certificate could not be verified"])
+    assert report.kept == trusted

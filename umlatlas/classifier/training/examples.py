@@ -1,0 +1,143 @@
+"""Labelled pictures, from a labels.csv, a folder for each label, or an atlas."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from umlatlas.classifier.training.recipe import Recipe
+from umlatlas.errors import UsageError
+from umlatlas.imaging.formats import files_under, has_image_name
+from umlatlas.labels import LABELS, label_spelling
+from umlatlas.spreadsheet import read_table
+
+TRAIN, VALIDATION, TEST = "train", "validation", "test"
+_SPLITS = {"": "", "train": TRAIN, "training": TRAIN, "test": TEST, "testing": TEST}
+_SPLITS |= dict.fromkeys(("validation", "valid", "val", "dev"), VALIDATION)
+_COLUMNS = dict.fromkeys(("file", "file_name", "filename"), "path") | {"owner": "author"}
+_SET_ASIDE_ONE_IN = 6
+
+
+@dataclass(frozen=True)
+class Example:
+    path: Path
+    label: str
+    """Empty for a picture that serves only distillation."""
+    author: str
+    split: str = ""
+
+
+def load_examples(places: Sequence[Path]) -> list[Example]:
+    examples: dict[Path, Example] = {}
+    for example in (example for place in places for example in _examples_in(place)):
+        if (first := examples.setdefault(example.path, example)).label != example.label:
+            raise UsageError(f"{example.path} is labelled both {first.label!r} and {example.label!r}.")
+    if not any(example.label for example in examples.values()):
+        raise UsageError(f"There are no labelled pictures in {', '.join(map(str, places))}.")
+    return list(examples.values())
+
+
+def _examples_in(place: Path) -> list[Example]:
+    if (place / "catalog.sqlite").is_file():
+        return _from_atlas(place)
+    if (place / "labels.csv").is_file():
+        return _from_table(place / "labels.csv")
+    return _from_folders(place) if place.is_dir() else _from_table(place)
+
+
+def _from_table(table: Path) -> list[Example]:
+    examples = []
+    for line, row in read_table(table, ("path", "label"), _COLUMNS):
+        path = (table.parent / row["path"].replace("\\", "/")).resolve()
+        if not path.is_file():
+            raise UsageError(f"{table}, line {line}: there is no file {path}.")
+        if (split := _SPLITS.get(row.get("split", "").lower())) is None:
+            raise UsageError(f"{table}, line {line}: the split must be train, validation or test, not {row['split']}.")
+        author = row.get("author", "").casefold() or str(path)
+        examples.append(Example(path, _label(row["label"], f"{table}, line {line}"), author, split))
+    return examples
+
+
+def _from_folders(folder: Path) -> list[Example]:
+    """LABEL/picture, or SPLIT/LABEL/picture."""
+    examples = []
+    for file in files_under(folder, _refuse):
+        *folders, name = file.relative_to(folder).parts
+        split = _SPLITS.get(folders[0].lower(), "") if len(folders) > 1 else ""
+        if folders and has_image_name(name) and not any(part.startswith(".") for part in (*folders, name)):
+            author = str(file.resolve().with_suffix(""))  # an export holds each SVG beside its PNG
+            examples.append(Example(file.resolve(), _label(folders[bool(split)], str(file)), author, split))
+    return examples
+
+
+def _from_atlas(folder: Path) -> list[Example]:
+    from umlatlas.catalog.database import Catalog
+    from umlatlas.catalog.diagrams import reviewed_diagrams
+
+    catalog = Catalog(folder)
+    with catalog.reading() as connection:
+        diagrams = [diagram for diagram in reviewed_diagrams(connection, catalog.files) if diagram.file]
+    catalog.close()
+    examples = []
+    for diagram in diagrams:
+        seen = diagram.sightings[0]
+        owner = seen.source.rpartition("/")[0] if seen.commit else seen.source if seen.page_url else diagram.id
+        examples.append(Example(Path(str(diagram.file)).resolve(), diagram.type, owner.casefold()))
+    return examples
+
+
+def _refuse(error: OSError) -> None:
+    raise UsageError(f"Cannot read {error.filename}: {error.strerror}.")
+
+
+def _label(typed: str, where: str) -> str:
+    if not re.fullmatch(r"\w{0,64}", label := label_spelling(typed)):
+        raise UsageError(f"{where}: a label may hold only letters, digits, spaces, - and _, unlike {typed!r}.")
+    return label
+
+
+def label_order(examples: Iterable[Example]) -> tuple[str, ...]:
+    present = {example.label for example in examples} - {""}
+    return (*(label for label in LABELS if label in present), *sorted(present - set(LABELS)))
+
+
+def chosen_for(recipe: Recipe, examples: list[Example]) -> list[Example]:
+    """The labels, and the number of each, that a recipe works with. Test pictures are never among them."""
+    chosen = [each for each in examples if each.split != TEST and (each.label or recipe.teachers)]
+    random.Random(recipe.seed).shuffle(chosen)
+    if recipe.only:
+        chosen = [each for each in chosen if each.label in recipe.only]
+    if recipe.versus:
+        rest = f"not_{recipe.versus}"
+        chosen = [each if each.label == recipe.versus else replace(each, label=rest) for each in chosen]
+    if recipe.versus or recipe.per_label:
+        stratum = (lambda each: each.label) if recipe.per_label else (lambda each: (each.label, each.split))
+        sizes, taken = Counter(map(stratum, chosen)), Counter[object]()
+
+        def has_room(each: Example) -> bool:
+            taken[stratum(each)] += 1
+            return taken[stratum(each)] <= (recipe.per_label or sizes[recipe.versus, each.split])
+
+        chosen = list(filter(has_room, chosen))
+    if len(label_order(chosen)) < 2:
+        raise UsageError("Training needs pictures of at least two labels, outside the test split.")
+    return chosen
+
+
+def with_validation(examples: list[Example], seed: int) -> list[Example]:
+    """Where the data sets none aside, whole authors are, up to a sixth of each label."""
+    if any(each.split == VALIDATION for each in examples):
+        return [replace(each, split=each.split or TRAIN) for each in examples]
+    room = Counter(each.label for each in examples if each.label and not each.split)
+    room = Counter({label: max(number // _SET_ASIDE_ONE_IN, number > 3) for label, number in room.items()})
+    by_author: dict[str, Counter[str]] = {}
+    for each in examples:
+        by_author.setdefault(each.author, Counter())[each.label if not each.split else ""] += 1
+    set_aside = set()
+    for author in random.Random(seed).sample(sorted(by_author), len(by_author)):
+        if by_author[author] <= room:
+            room -= by_author[author]
+            set_aside.add(author)
+    return [replace(each, split=VALIDATION if each.author in set_aside else TRAIN) for each in examples]

@@ -1,0 +1,62 @@
+"""Training pictures, decoded once and kept as small grey files, so that memory does not grow with the corpus."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from umlatlas.atomic import write_whole
+from umlatlas.classifier.training.examples import Example
+from umlatlas.classifier.view import WORKING_SIDE, page_of
+from umlatlas.errors import UnreadableImage
+from umlatlas.imaging.formats import read_image_file
+from umlatlas.imaging.picture import Grey, decode, fitted
+from umlatlas.records import Failure, Progress
+
+_LAYOUT = 1
+"""Raise this when `decode` or `page_of` gives other pixels."""
+
+
+def read_page(file: Path) -> Grey:
+    return np.asarray(cv2.imread(str(file), cv2.IMREAD_GRAYSCALE))
+
+
+@lru_cache(maxsize=4096)
+def read_small_page(file: Path, longest_side: int) -> Grey:
+    """For networks so small that reading a page would take longer than training on it."""
+    return fitted(read_page(file), longest_side)
+
+
+def prepare_pages(
+    examples: Sequence[Example], threads: int, on_progress: Callable[[Progress], None]
+) -> tuple[dict[Path, Path], list[Failure]]:
+    """The page file for each picture that can be read, and the reason for each that cannot."""
+    pages, failures, progress = {}, [], Progress(found=len(examples))
+    cv2.setNumThreads(1)
+    with ThreadPoolExecutor(threads) as pool:
+        for example, page in zip(examples, pool.map(_prepared, (each.path for each in examples)), strict=True):
+            if isinstance(page, Path):
+                pages[example.path] = page
+            else:
+                failures.append(page)
+            progress.done += 1
+            on_progress(progress)
+    return pages, failures
+
+
+def _prepared(picture: Path) -> Path | Failure:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "umlatlas", f"pages-{_LAYOUT}")
+    try:
+        data = read_image_file(picture)
+        file = cache / f"{hashlib.sha256(data).hexdigest()[:32]}.png"
+        if not file.exists():
+            page = fitted(page_of(np.asarray(decode(data).pixels)), WORKING_SIDE)
+            write_whole(file, cv2.imencode(".png", page)[1].tobytes())
+    except UnreadableImage as error:
+        return Failure(str(picture), str(error))
+    return file

@@ -1,0 +1,95 @@
+"""Rebuilding a labelled corpus from its manifest, which names each picture by repository and git blob."""
+
+import asyncio
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from umlatlas.atomic import write_whole
+from umlatlas.crawler.git import Repository
+from umlatlas.crawler.sources import parse_source
+from umlatlas.errors import UnreadableSource, UsageError
+from umlatlas.records import Failure, Progress, Rebuilt
+from umlatlas.settings import Settings
+from umlatlas.spreadsheet import read_table
+
+SHIPPED_MANIFEST = Path(__file__).with_name("corpus.csv")
+_REPOSITORIES_AT_ONCE = 4
+
+Row = dict[str, str]
+
+
+def rebuild_corpus(
+    manifest: Path | None, folder: Path, settings: Settings, on_progress: Callable[[Progress], None]
+) -> Rebuilt:
+    """Files already in the folder are not fetched again. labels.csv lists those that could be had."""
+    rows = _read_manifest(manifest or SHIPPED_MANIFEST)
+    missing: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        if not (folder / row["path"]).exists():
+            missing[row["repo"]].append(row)
+    progress = Progress(found=sum(map(len, missing.values())))
+    failures: list[Failure] = []
+    waiting = iter(missing.items())
+
+    async def work() -> None:
+        for repo, wanted in waiting:
+            failures.extend(await _fetch(repo, wanted, folder, settings))
+            progress.done += len(wanted)
+            on_progress(progress)
+
+    async def run() -> None:
+        await asyncio.gather(*(work() for _ in range(_REPOSITORIES_AT_ONCE)))
+
+    asyncio.run(run())
+    present = [row for row in rows if (folder / row["path"]).exists()]
+    table = io.StringIO()
+    writer = csv.DictWriter(table, list(rows[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(present)
+    write_whole(folder / "labels.csv", table.getvalue().encode())
+    return Rebuilt(len(present), sorted(failures, key=lambda failure: (failure.source, failure.path)))
+
+
+def _read_manifest(manifest: Path) -> list[Row]:
+    rows = []
+    for line, row in read_table(manifest, ("repo", "repo_path", "blob", "label")):
+        row["blob"] = row["blob"].lower()
+        if not re.fullmatch("[0-9a-f]{40}", row["blob"]):
+            raise UsageError(f"{manifest}, line {line}: {row['blob']!r} is not a git blob id.")
+        extension = re.search(r"(\.\w{1,5})?$", row["repo_path"], re.ASCII)
+        rows.append(row | {"path": f"images/{row['blob']}{extension[0].lower() if extension else ''}"})
+    if not rows:
+        raise UsageError(f"{manifest} lists no pictures.")
+    return rows
+
+
+async def _fetch(repo: str, rows: list[Row], folder: Path, settings: Settings) -> list[Failure]:
+    source = parse_source(repo if "://" in repo else f"{settings.github_url}/{repo}", settings)
+    paths = {row["blob"]: folder / row["path"] for row in rows}
+    with TemporaryDirectory(prefix="umlatlas-") as scratch:
+        repository = Repository(source, Path(scratch))
+        try:
+            await repository.resolve()
+            await repository.create()
+            async for blob, data in repository.read(await _surviving(repository, list(paths))):
+                write_whole(paths[blob], data)
+            cause = "the repository no longer has it"
+        except UnreadableSource as error:
+            cause = str(error)
+    return [Failure(row["repo_path"], cause, repo) for row in rows if not paths[row["blob"]].exists()]
+
+
+async def _surviving(repository: Repository, blobs: list[str]) -> list[str]:
+    """One blob that has gone fails its whole batch, so a failed batch is halved."""
+    try:
+        return list(await repository.fetch(blobs))
+    except UnreadableSource:
+        if len(blobs) == 1:
+            return []
+        half = len(blobs) // 2
+        return await _surviving(repository, blobs[:half]) + await _surviving(repository, blobs[half:])

@@ -1,0 +1,51 @@
+"""CSV files as people save them: any usual separator, a title above the header, stray spaces, empty rows."""
+
+import csv
+import io
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from umlatlas.errors import UsageError
+from umlatlas.labels import label_spelling
+
+_MOST_LINES_ABOVE_HEADER = 20
+
+
+def read_table(
+    file: Path, required: Collection[str], aliases: Mapping[str, str] | None = None
+) -> list[tuple[int, dict[str, str]]]:
+    """Rows with their line numbers. Column names are given in lower case, with `_` for spaces."""
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"Cannot read {file}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{file} is not UTF-8 text. Save it as CSV UTF-8.") from error
+    for separator in ",;\t|":
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        try:
+            for cells in reader:
+                names = [label_spelling(cell) for cell in cells]
+                names = [(aliases or {}).get(name, name) for name in names]
+                if set(required) <= set(names):
+                    return _rows(file, names, [(reader.line_num, row) for row in reader], cells)
+                if reader.line_num > _MOST_LINES_ABOVE_HEADER:
+                    break
+        except csv.Error as error:
+            raise UsageError(f"{file}, line {reader.line_num}: {error}.") from error
+    raise UsageError(f"{file} needs a header row with the columns {', '.join(required)}.")
+
+
+def _rows(
+    file: Path, names: list[str], lines: list[tuple[int, list[str]]], header: list[str]
+) -> list[tuple[int, dict[str, str]]]:
+    if repeated := {name for name in names if name and names.count(name) > 1}:
+        raise UsageError(f"{file} has more than one column for {', '.join(sorted(repeated))}.")
+    rows = []
+    for line, row in lines:
+        cells = [cell.strip() for cell in row]
+        if any(cells[len(names) :]):
+            raise UsageError(f"{file}, line {line}: more cells than the header has. Quote cells that hold a separator.")
+        if any(cells) and row != header:
+            rows.append((line, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))))
+    return rows
