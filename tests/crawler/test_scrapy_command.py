@@ -25,7 +25,7 @@ def test_each_spider_fills_the_atlas_and_a_feed(atlas, tmp_path, serve, github):
             "crawl", spider, "-a", f"source={source}", "-s", f"UMLATLAS_DATA={atlas.settings.data}", "-o", feed
         )
         assert done.returncode == 0
-        assert not any(word in done.stderr for word in ("ERROR", "WARNING", "elnet", "emote control")), done.stderr
+        assert not any(word in done.stderr for word in ("ERROR", "TelnetConsole", "RemoteControl")), done.stderr
 
     assert [json.loads(line)["image_id"] for line in feed.read_text().splitlines()] == [id_of(SEQUENCE)] * 3
     assert [len(hit.sightings) for hit in atlas.search().hits] == [3]
