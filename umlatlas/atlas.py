@@ -121,13 +121,9 @@ class Atlas:
 
     def reindex(self) -> None:
         """Build the search index again from the catalog."""
-        from umlatlas.indexer.sqlite import SqliteIndex
-        from umlatlas.indexer.sync import catch_up
+        from umlatlas.indexer.sync import rebuild
 
-        self.close()
-        catalog = self.catalog
-        SqliteIndex.delete(self.settings.data)
-        catch_up(catalog, self._finder.index)
+        rebuild(self.catalog, self._finder.index)
 
     @cached_property
     def catalog(self) -> "Catalog":

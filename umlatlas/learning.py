@@ -6,7 +6,15 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from umlatlas.classifier.training.examples import TEST, TRAIN, VALIDATION, Example, load_examples
+from umlatlas.classifier.training.examples import (
+    TEST,
+    TRAIN,
+    VALIDATION,
+    Example,
+    is_atlas,
+    load_examples,
+    one_against_the_rest,
+)
 from umlatlas.classifier.training.recipe import recipe_named
 from umlatlas.errors import UsageError
 from umlatlas.labels import label_spelling
@@ -33,6 +41,9 @@ def train(
     plan, examples = recipe_named(recipe, **changes), load_examples([Path(each) for each in data])
     from umlatlas.classifier.training import runs
 
+    is_correction = recipe == "default" and any(is_atlas(Path(each)) for each in data)
+    if is_correction and not any(changes.get(name) for name in ("backbone", "strategy", "teachers")):
+        plan = runs.taught_by_its_start(plan, examples)
     return runs.train(examples, Path(out), plan, settings or load_settings(), on_progress)
 
 
@@ -44,13 +55,18 @@ def evaluate(
     on_progress: OnProgress = unwatched,
 ) -> Evaluation:
     """Score the model in the settings. By default on the test split, or else validation, or else everything."""
+    from umlatlas.classifier.model import Classifier
     from umlatlas.classifier.training.scores import Answer
     from umlatlas.pipelines.classify import classify_paths
 
     _need(*["matplotlib"] * bool(out))
     examples = _split([each for each in load_examples([Path(each) for each in data]) if each.label], split)
+    settings = settings or load_settings()
+    labels = Classifier(settings.model, "cpu").decision.labels
+    if len(labels) == 2 and (one := next((each for each in labels if f"not_{each}" in labels), None)):
+        examples = one_against_the_rest(examples, one)
     answers, failures, progress = [], [], Progress(found=len(examples))
-    said = classify_paths([each.path for each in examples], settings or load_settings())
+    said = classify_paths([each.path for each in examples], settings)
     for example, answer in zip(examples, said, strict=True):
         if isinstance(answer, Classified):
             answers.append(Answer(example, answer.type, answer.confidence))

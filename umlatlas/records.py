@@ -86,6 +86,8 @@ class Progress:
     done: int = 0
     downloaded: int = 0
     decoded: int = 0
+    step: str = ""
+    """Set while a job is on something other than its main work."""
 
 
 def unwatched(_: Progress) -> None:

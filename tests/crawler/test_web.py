@@ -17,7 +17,7 @@ def test_a_site_is_crawled_below_the_address_given(atlas, serve):
     site = serve(
         {
             "/docs": redirect("/docs/"),
-            "/docs/": '<a href="pay">Pay</a> <a href="../blog">Blog</a> <a href="gone">Gone</a> <a href="x.zip">Zip</a>',
+            "/docs/": '<a href="pay">Pay</a> <a href="../blog">Blog</a> <a href="gone">Gone</a> <a href="x.zip">',
             "/docs/pay": """<title>Manual</title><h2>Zahlungsübersicht</h2>
                 <figure><img src="/img/1" alt="Chargeback"><figcaption>Refund steps</figcaption></figure>
                 <img src="/img/missing.png"> <a href="/docs/#top">Up</a>""",

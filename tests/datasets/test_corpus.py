@@ -21,6 +21,11 @@ def test_a_manifest_is_rebuilt_and_what_has_gone_is_listed(github, tmp_path):
     assert (tmp_path / f"corpus/images/{blobs[0]}.png").read_bytes() == SEQUENCE
     assert cli("evaluate", "corpus", "--json").rows[0]["figures"]["accuracy"]["value"] == 1
 
+    table = tmp_path / "corpus/labels.csv"
+    table.write_text(corrected := table.read_text().replace(",sequence", ",timing"))
+    cli("corpus", "corpus", "--manifest", "manifest.csv")
+    assert table.read_text() == corrected
+
 
 def test_the_shipped_manifest_keeps_each_author_on_one_side():
     with SHIPPED_MANIFEST.open(encoding="utf-8") as file:

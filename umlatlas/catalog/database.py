@@ -1,9 +1,10 @@
 """Opening a catalog: connections, transactions and migrations."""
 
+import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
@@ -13,6 +14,7 @@ from umlatlas.errors import AtlasError, UsageError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _LOCK_WAIT_SECONDS = 120
+_WAL_TRIES = 25
 
 
 def upsert(table: sa.Table, on: tuple[str, ...], keeping: tuple[str, ...] = ()) -> sa.Insert:
@@ -57,9 +59,13 @@ class Database:
         self._engine.dispose()
 
 
-def _configure(connection: Any, _record: object) -> None:
-    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
-        connection.execute(f"PRAGMA {pragma}")
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    for _ in range(_WAL_TRIES):
+        with suppress(sqlite3.OperationalError):  # when two processes make one file, SQLite does not wait its turn here
+            connection.execute("PRAGMA journal_mode = WAL")
+            break
+        time.sleep(0.02)
+    connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
 
 
 class Catalog(Database):

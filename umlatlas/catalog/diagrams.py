@@ -43,9 +43,12 @@ def load_diagrams(connection: sa.Connection, files: FileStore, group_ids: Sequen
     return [diagrams[group_id] for group_id in group_ids if group_id in diagrams]
 
 
-def reviewed_diagrams(connection: sa.Connection, files: FileStore) -> Iterator[Diagram]:
-    ids = connection.scalars(sa.select(groups.c.id).where(groups.c.reviewed).order_by(groups.c.id))
-    for batch in ids.partitions(500):
+def stored_diagrams(
+    connection: sa.Connection, files: FileStore, reviewed: bool, limit: int | None = None
+) -> Iterator[Diagram]:
+    """In order of id, so the first few are a random sample."""
+    ids = sa.select(groups.c.id).join(images).where(groups.c.reviewed == reviewed, images.c.stored)
+    for batch in connection.scalars(ids.order_by(groups.c.id).limit(limit)).partitions(500):
         yield from load_diagrams(connection, files, batch)
 
 

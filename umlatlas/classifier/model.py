@@ -36,6 +36,8 @@ class Classifier:
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         on_gpu = device != "cpu" and _CUDA in onnxruntime.get_available_providers()
+        if on_gpu:
+            onnxruntime.preload_dlls()  # finds the CUDA libraries that pip installed
         # TF32 would round differently from the CPU and so change labels near a boundary.
         providers = [(_CUDA, {"use_tf32": 0, "cudnn_conv_algo_search": "HEURISTIC"}), _CPU] if on_gpu else [_CPU]
         try:

@@ -56,7 +56,7 @@ def progress_display(doing: str) -> Iterator[Callable[[Progress], None]]:
         def log(progress: Progress) -> None:
             nonlocal due
             if time.monotonic() > due:
-                complain(f"{doing}: {progress.done:,} of {progress.found:,} images")
+                complain(f"{progress.step or doing}: {progress.done:,} of {progress.found:,} images")
                 due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
         yield log
@@ -64,7 +64,7 @@ def progress_display(doing: str) -> Iterator[Callable[[Progress], None]]:
     from rich import progress as bars
     from rich.console import Console
 
-    columns = (bars.SpinnerColumn(), doing, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
+    columns = (*bars.Progress.get_default_columns(), bars.MofNCompleteColumn())
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
         task = bar.add_task(doing, total=None)
-        yield lambda progress: bar.update(task, completed=progress.done, total=progress.found or None)
+        yield lambda now: bar.update(task, description=now.step or doing, completed=now.done, total=now.found or None)

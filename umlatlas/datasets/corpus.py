@@ -26,8 +26,11 @@ Row = dict[str, str]
 def rebuild_corpus(
     manifest: Path | None, folder: Path, settings: Settings, on_progress: Callable[[Progress], None]
 ) -> Rebuilt:
-    """Files already in the folder are not fetched again. labels.csv lists those that could be had."""
+    """labels.csv lists the files that could be had. Run again, it fetches only the rest and keeps your edits."""
     rows = _read_manifest(manifest or SHIPPED_MANIFEST)
+    if (listed := folder / "labels.csv").exists():
+        corrected = {row["blob"]: row for row in _read_manifest(listed)}
+        rows = list(({row["blob"]: row for row in rows} | corrected).values())
     missing: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         if not (folder / row["path"]).exists():
@@ -48,10 +51,10 @@ def rebuild_corpus(
     asyncio.run(run())
     present = [row for row in rows if (folder / row["path"]).exists()]
     table = io.StringIO()
-    writer = csv.DictWriter(table, list(rows[0]), lineterminator="\n")
+    writer = csv.DictWriter(table, list({name: None for row in rows for name in row}), lineterminator="\n")
     writer.writeheader()
     writer.writerows(present)
-    write_whole(folder / "labels.csv", table.getvalue().encode())
+    write_whole(listed, table.getvalue().encode())
     return Rebuilt(len(present), sorted(failures, key=lambda failure: (failure.source, failure.path)))
 
 

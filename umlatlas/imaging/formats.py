@@ -60,6 +60,8 @@ def read_image_file(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UnreadableImage(TOO_MANY_BYTES)
+        if not path.is_file():
+            raise UnreadableImage("not a regular file")
         return path.read_bytes()
     except OSError as error:
         raise UnreadableImage(f"cannot be read: {error.strerror}") from error

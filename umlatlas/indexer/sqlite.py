@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from umlatlas.catalog.database import Database
+from umlatlas.errors import AtlasError
 from umlatlas.indexer.interface import Document, Phrase, Query
 
 _LAYOUT = 1
@@ -25,12 +26,6 @@ class SqliteIndex(Database):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / "index.sqlite")
 
-    @staticmethod
-    def delete(folder: Path) -> None:
-        """Works on a file too damaged to open."""
-        for file in folder.glob("index.sqlite*"):
-            file.unlink()
-
     def is_filled(self) -> bool:
         with self.reading() as connection:
             return bool(connection.exec_driver_sql("PRAGMA user_version").scalar() == _LAYOUT)
@@ -40,6 +35,15 @@ class SqliteIndex(Database):
             connection.exec_driver_sql(f"PRAGMA user_version = {_LAYOUT}")
 
     def clear(self) -> None:
+        try:
+            self._create_tables()
+        except AtlasError:  # too damaged to open, so no other process is using it either
+            self.close()
+            for file in self._file.parent.glob(f"{self._file.name}*"):
+                file.unlink()
+            self._create_tables()
+
+    def _create_tables(self) -> None:
         with self.writing() as connection:
             for statement in _CREATE:
                 connection.exec_driver_sql(statement)

@@ -30,6 +30,12 @@ def catch_up(catalog: Catalog, index: SearchIndex) -> None:
                 connection.execute(sa.delete(outbox).where(outbox.c.id <= batch[-1].id))
 
 
+def rebuild(catalog: Catalog, index: SearchIndex) -> None:
+    with catalog.writing():
+        index.clear()
+    catch_up(catalog, index)
+
+
 def _queue_everything(catalog: Catalog, index: SearchIndex) -> None:
     with catalog.writing() as connection:
         if index.is_filled():  # by another process, while this one waited for the lock

@@ -104,14 +104,16 @@ def test_the_loop_from_labels_to_a_reclassified_atlas(atlas, tmp_path):
     atlas.crawl(write_files(tmp_path / "in", {"better.png": SEQUENCE}))
     assert atlas.stats().by_type == {"profile": 1, "timing": 1}
 
-    model = learning.train(atlas.settings.data, out="run", sides=[96], epochs=1).model
-    (stored,) = cli("reclassify", "--model", model, "--json").rows
-    assert (stored["judged"], stored["changed"], stored["without_pixels"]) == (3, 3, 1)
+    trained = learning.train(atlas.settings.data, out="run", sides=[96], epochs=1)
+    assert (trained.pictures, len(trained.labels)) == (2, 23)
+    (stored,) = cli("reclassify", "--model", trained.model, "--json").rows
+    assert (stored["judged"], stored["without_pixels"]) == (3, 1)
     assert [(hit.id, hit.reviewed) for hit in atlas.search("better", type="timing").hits] == [(id_of(SEQUENCE), True)]
+    assert atlas.show(id_of(CLASSES)).model == stored["model"] != atlas.show(id_of(CHART)).model
 
-    (refetched,) = cli("reclassify", "--model", model, "--refetch", "--json").rows
+    (refetched,) = cli("reclassify", "--model", trained.model, "--refetch", "--json").rows
     assert (refetched["judged"], refetched["refetched"], refetched["without_pixels"]) == (0, 1, 0)
-    assert atlas.show(id_of(CHART)).kept
+    assert atlas.show(id_of(CHART)).model == stored["model"]
     assert atlas.show(id_of(CLASSES)).type == "profile"
 
 

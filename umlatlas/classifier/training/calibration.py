@@ -14,7 +14,10 @@ _FALSE_KEEP_COST = 2
 """A false keep counts as much as this many missed diagrams, each as a share of its own side."""
 
 
-def uncalibrated(recipe: Recipe, labels: tuple[str, ...]) -> Decision:
+def uncalibrated(recipe: Recipe, labels: tuple[str, ...], inherited: Decision | None = None) -> Decision:
+    """A fine-tuned model keeps its parent's calibration until there are enough pictures for its own."""
+    if inherited and (inherited.labels, tuple(look.side for look in inherited.looks)) == (labels, recipe.looks):
+        return inherited
     looks = [Look(side, enough=_ENOUGH) for side in recipe.looks[:-1]]
     return Decision(labels, recipe.view, (*looks, Look(recipe.looks[-1])))
 
@@ -23,7 +26,7 @@ def calibrated(decision: Decision, logits: list[Floats], targets: NDArray[np.int
     """`logits` holds a row for each picture, for each look."""
     if len(targets) < _FEWEST_PICTURES:
         return decision
-    decision = _with_temperatures(decision, logits, targets)
+    decision = _with_temperatures(replace(decision, uml_bias=0), logits, targets)
     is_uml = decision.is_uml[targets]
     if is_uml.all() or not is_uml.any():
         return decision

@@ -18,6 +18,7 @@ _SPLITS = {"": "", "train": TRAIN, "training": TRAIN, "test": TEST, "testing": T
 _SPLITS |= dict.fromkeys(("validation", "valid", "val", "dev"), VALIDATION)
 _COLUMNS = dict.fromkeys(("file", "file_name", "filename"), "path") | {"owner": "author"}
 _SET_ASIDE_ONE_IN = 6
+_MOST_UNREVIEWED = 2000
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,12 @@ def load_examples(places: Sequence[Path]) -> list[Example]:
     return list(examples.values())
 
 
+def is_atlas(place: Path) -> bool:
+    return (place / "catalog.sqlite").is_file()
+
+
 def _examples_in(place: Path) -> list[Example]:
-    if (place / "catalog.sqlite").is_file():
+    if is_atlas(place):
         return _from_atlas(place)
     if (place / "labels.csv").is_file():
         return _from_table(place / "labels.csv")
@@ -73,18 +78,20 @@ def _from_folders(folder: Path) -> list[Example]:
 
 
 def _from_atlas(folder: Path) -> list[Example]:
+    """People's labels only. Other pictures come unlabelled, for a teacher to teach on."""
     from umlatlas.catalog.database import Catalog
-    from umlatlas.catalog.diagrams import reviewed_diagrams
+    from umlatlas.catalog.diagrams import stored_diagrams
 
     catalog = Catalog(folder)
     with catalog.reading() as connection:
-        diagrams = [diagram for diagram in reviewed_diagrams(connection, catalog.files) if diagram.file]
+        diagrams = list(stored_diagrams(connection, catalog.files, reviewed=True))
+        diagrams += stored_diagrams(connection, catalog.files, reviewed=False, limit=_MOST_UNREVIEWED)
     catalog.close()
     examples = []
     for diagram in diagrams:
         seen = diagram.sightings[0]
         owner = seen.source.rpartition("/")[0] if seen.commit else seen.source if seen.page_url else diagram.id
-        examples.append(Example(Path(str(diagram.file)).resolve(), diagram.type, owner.casefold()))
+        examples.append(Example(Path(str(diagram.file)).resolve(), diagram.type * diagram.reviewed, owner.casefold()))
     return examples
 
 
@@ -103,6 +110,10 @@ def label_order(examples: Iterable[Example]) -> tuple[str, ...]:
     return (*(label for label in LABELS if label in present), *sorted(present - set(LABELS)))
 
 
+def one_against_the_rest(examples: list[Example], label: str) -> list[Example]:
+    return [each if each.label == label else replace(each, label=f"not_{label}") for each in examples]
+
+
 def chosen_for(recipe: Recipe, examples: list[Example]) -> list[Example]:
     """The labels, and the number of each, that a recipe works with. Test pictures are never among them."""
     chosen = [each for each in examples if each.split != TEST and (each.label or recipe.teachers)]
@@ -110,8 +121,7 @@ def chosen_for(recipe: Recipe, examples: list[Example]) -> list[Example]:
     if recipe.only:
         chosen = [each for each in chosen if each.label in recipe.only]
     if recipe.versus:
-        rest = f"not_{recipe.versus}"
-        chosen = [each if each.label == recipe.versus else replace(each, label=rest) for each in chosen]
+        chosen = one_against_the_rest(chosen, recipe.versus)
     if recipe.versus or recipe.per_label:
         stratum = (lambda each: each.label) if recipe.per_label else (lambda each: (each.label, each.split))
         sizes, taken = Counter(map(stratum, chosen)), Counter[object]()
@@ -121,7 +131,7 @@ def chosen_for(recipe: Recipe, examples: list[Example]) -> list[Example]:
             return taken[stratum(each)] <= (recipe.per_label or sizes[recipe.versus, each.split])
 
         chosen = list(filter(has_room, chosen))
-    if len(label_order(chosen)) < 2:
+    if len(label_order(chosen)) < 2 and not recipe.teachers:
         raise UsageError("Training needs pictures of at least two labels, outside the test split.")
     return chosen
 

@@ -29,6 +29,7 @@ from umlatlas.settings import Settings
 
 CHECKPOINT = "resume.ckpt"
 _VALIDATIONS = 3
+_TEACHING_SIDE = 512
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _AVERAGE_EVERY, _AVERAGED_SHARE = 4, 0.1
 
@@ -73,7 +74,7 @@ class Fitter:
         if settings.device == "cuda" and not torch.cuda.is_available():
             raise UsageError("torch finds no CUDA device. Use --device cpu.")
         self._on_gpu = settings.device != "cpu" and torch.cuda.is_available()
-        self._is_half = self._on_gpu or torch.cpu._is_avx512_bf16_supported()
+        self._is_half = torch.cuda.is_bf16_supported() if self._on_gpu else torch.cpu._is_avx512_bf16_supported()
         self._recipe, self._labels = recipe, labels
         torch.set_num_threads(settings.workers)
         cv2.setNumThreads(1)
@@ -101,7 +102,7 @@ class Fitter:
     ) -> None:
         """With a folder, it logs and validates there, and goes on from the checkpoint that a killed run left."""
         recipe = self._recipe
-        steps = math.ceil(recipe.epochs * len(taught) / recipe.batch)
+        steps = max(math.ceil(recipe.epochs * len(taught) / recipe.batch), recipe.fewest_steps)
         self._trained.load_state_dict(self._start)
         teachers = [teacher.model for teacher in self._teachers]
         self._module = DiagramModule(self._trained, teachers, recipe, steps, batches.targets_of(held, self._labels))
@@ -115,7 +116,7 @@ class Fitter:
         resumed = folder / CHECKPOINT if folder and (folder / CHECKPOINT).exists() else None
         first_step = torch.load(resumed, "cpu", weights_only=True)["global_step"] if resumed else 0
 
-        sides = [teacher.largest_side for teacher in self._teachers]
+        sides = [each.decision.looks[-1].side if each.decision else _TEACHING_SIDE for each in self._teachers]
         training = batches.TrainingBatches(taught, self._labels, self._views, recipe, sides)
         validation = batches.PlainBatches(held, self._views, recipe.looks[0]) if folder and held else None
         self._trainer(
@@ -148,7 +149,7 @@ class Fitter:
         return Trainer(
             accelerator="cuda" if self._on_gpu else "cpu",
             devices=1,
-            precision="bf16-mixed" if self._is_half else "32-true",
+            precision="bf16-mixed" if self._is_half else "16-mixed" if self._on_gpu else "32-true",
             benchmark=self._on_gpu,
             enable_checkpointing=False,
             enable_progress_bar=False,

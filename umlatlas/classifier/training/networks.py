@@ -9,6 +9,7 @@ import timm
 import torch
 from torch import Tensor, nn
 
+from umlatlas.classifier.decision import Decision
 from umlatlas.classifier.model import SHIPPED_MODEL
 from umlatlas.classifier.training.depthwise import speed_up_depthwise
 from umlatlas.classifier.training.gosala import gosala_network
@@ -25,13 +26,13 @@ class Network:
     model: Any
     """A timm model, or a plain `nn.Sequential`."""
     architecture: str
-    largest_side: int
+    decision: Decision | None = None
 
 
 def starting_network(recipe: Recipe, labels: Sequence[str]) -> Network:
     if recipe.start or not recipe.backbone:
         return saved_network(Path(recipe.start) if recipe.start else SHIPPED_MODEL, labels, recipe.backbone)
-    return Network(_created(recipe.backbone, len(labels), recipe.pretrained), recipe.backbone, max(recipe.looks))
+    return Network(_created(recipe.backbone, len(labels), recipe.pretrained), recipe.backbone)
 
 
 def saved_network(file: Path, labels: Sequence[str], architecture: str | None = None, teacher: bool = False) -> Network:
@@ -52,7 +53,7 @@ def saved_network(file: Path, labels: Sequence[str], architecture: str | None = 
             fresh.copy_(saved.state[name])
         elif not name.endswith("num_batches_tracked"):
             raise UsageError(f"{file} does not hold a one-channel {architecture}: {name} is missing or misshapen.")
-    return Network(model, architecture, saved.largest_side)
+    return Network(model, architecture, saved.decision)
 
 
 def _created(architecture: str, outputs: int, pretrained: bool) -> Any:

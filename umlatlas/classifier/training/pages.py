@@ -36,7 +36,7 @@ def prepare_pages(
     examples: Sequence[Example], threads: int, on_progress: Callable[[Progress], None]
 ) -> tuple[dict[Path, Path], list[Failure]]:
     """The page file for each picture that can be read, and the reason for each that cannot."""
-    pages, failures, progress = {}, [], Progress(found=len(examples))
+    pages, failures, progress = {}, [], Progress(found=len(examples), step="Decoding")
     cv2.setNumThreads(1)
     with ThreadPoolExecutor(threads) as pool:
         for example, page in zip(examples, pool.map(_prepared, (each.path for each in examples)), strict=True):

@@ -33,6 +33,8 @@ class Recipe:
     balance: bool = True
 
     epochs: float = 5
+    fewest_steps: int = 150
+    """A few dozen pictures need more than a few epochs."""
     batch: int = 16
     rate: float = 4e-4
     weight_decay: float = 0.05
@@ -91,6 +93,8 @@ def recipe_named(name: str, **changes: Any) -> Recipe:
     changes = {field: each for field, each in changes.items() if each not in (None, ())}
     if "teachers" in changes:
         changes.setdefault("strategy", "distil")
+    if "epochs" in changes:
+        changes.setdefault("fewest_steps", 1)
     if "sides" in changes:
         changes.setdefault("looks", tuple(sorted({min(changes["sides"]), max(changes["sides"])})))
     recipe = replace(RECIPES[name], **changes)

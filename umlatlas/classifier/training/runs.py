@@ -3,14 +3,14 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from sklearn.model_selection import StratifiedGroupKFold
 
 from umlatlas.atomic import write_whole
 from umlatlas.classifier.decision import Decision, Floats
-from umlatlas.classifier.model import MODEL_FILE
+from umlatlas.classifier.model import MODEL_FILE, SHIPPED_MODEL
 from umlatlas.classifier.training import examples as data
 from umlatlas.classifier.training.batches import targets_of
 from umlatlas.classifier.training.calibration import calibrated, final_probabilities, uncalibrated
@@ -18,7 +18,7 @@ from umlatlas.classifier.training.examples import Example
 from umlatlas.classifier.training.fitting import CHECKPOINT, Fitter
 from umlatlas.classifier.training.pages import prepare_pages
 from umlatlas.classifier.training.recipe import Recipe
-from umlatlas.classifier.training.saving import export
+from umlatlas.classifier.training.saving import export, load_weights
 from umlatlas.classifier.training.scores import Answer, scored
 from umlatlas.errors import UsageError
 from umlatlas.records import Failure, Progress, Trained
@@ -28,11 +28,19 @@ OnProgress = Callable[[Progress], None]
 _PLAN = "recipe.json"
 
 
+def taught_by_its_start(recipe: Recipe, examples: list[Example]) -> Recipe:
+    """A few corrections must not make a model forget the types that they do not mention."""
+    start = Path(recipe.start or SHIPPED_MODEL)
+    if not set(data.label_order(examples)) <= set(load_weights(start).labels):
+        return recipe
+    return replace(recipe, strategy="distil", teachers=(str(start),))
+
+
 def train(
     examples: list[Example], folder: Path, recipe: Recipe, settings: Settings, on_progress: OnProgress
 ) -> Trained:
     examples, pages, failures = _readable(examples, recipe, settings, on_progress)
-    examples, labels = data.with_validation(examples, recipe.seed), data.label_order(examples)
+    examples, labels = data.with_validation(examples, recipe.seed), _labels(examples, recipe)
     taught = [each for each in examples if each.split == data.TRAIN]
     held = [each for each in examples if each.split == data.VALIDATION and each.label]
     if not taught:
@@ -41,7 +49,7 @@ def train(
     _claim(folder, recipe, [(pages[each.path].stem, each.label, each.split) for each in examples])
     fitter.fit(taught, held, folder, on_progress)
 
-    decision, validation = uncalibrated(recipe, labels), None
+    decision, validation = uncalibrated(recipe, labels, fitter.network.decision), None
     if held:
         logits = [fitter.logits(held, side) for side in recipe.looks]
         decision = calibrated(decision, logits, targets_of(held, labels).numpy())
@@ -56,7 +64,7 @@ def cross_validate(
 ) -> tuple[list[Answer], list[Failure]]:
     """Each picture is answered by a network that saw nothing by its author."""
     examples, pages, failures = _readable([each for each in examples if each.label], recipe, settings, on_progress)
-    labels, answers = data.label_order(examples), []
+    labels, answers = _labels(examples, recipe), []
     splitter = StratifiedGroupKFold(folds, shuffle=True, random_state=recipe.seed)
     if len({each.author for each in examples}) < folds:
         raise UsageError(f"{folds} folds need pictures by at least {folds} authors.")
@@ -70,6 +78,12 @@ def cross_validate(
             fitter.fit(taught, [], None, on_progress)
             answers += _answers(held, decision, [fitter.logits(held, side) for side in recipe.looks])
     return answers, failures
+
+
+def _labels(examples: list[Example], recipe: Recipe) -> tuple[str, ...]:
+    """A student learns every label that its teacher knows."""
+    taught = load_weights(Path(recipe.teachers[0])).labels if recipe.teachers else ()
+    return tuple(dict.fromkeys((*taught, *data.label_order(examples))))
 
 
 def _readable(

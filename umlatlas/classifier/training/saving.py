@@ -20,7 +20,6 @@ from umlatlas.errors import UsageError
 from umlatlas.labels import LABELS
 
 _ARCHITECTURE_KEY = "architecture"
-_TEACHING_SIDE = 512
 _SMALLEST_HALVED = 4096
 
 
@@ -29,7 +28,7 @@ class Weights:
     state: dict[str, Tensor]
     architecture: str
     labels: tuple[str, ...]
-    largest_side: int
+    decision: Decision | None
 
 
 def load_weights(file: Path) -> Weights:
@@ -39,13 +38,13 @@ def load_weights(file: Path) -> Weights:
         raise UsageError(f"There is no file {file}.")
     try:
         if file.suffix == ".safetensors":
-            return Weights(safetensors.torch.load_file(file), file.name.partition(".")[0], LABELS, _TEACHING_SIDE)
+            return Weights(safetensors.torch.load_file(file), file.name.partition(".")[0], LABELS, None)
         model = onnx.load_model_from_string(file.read_bytes())
         about = {entry.key: entry.value for entry in model.metadata_props}
         decision = Decision.from_json(about[METADATA_KEY])
         arrays = {each.name.removesuffix(".half"): numpy_helper.to_array(each) for each in model.graph.initializer}
         state = {name: torch.tensor(array) for name, array in arrays.items()}
-        return Weights(state, about[_ARCHITECTURE_KEY], decision.labels, decision.looks[-1].side)
+        return Weights(state, about[_ARCHITECTURE_KEY], decision.labels, decision)
     except Exception as error:  # the errors of protobuf and safetensors share no narrower base
         raise UsageError(f"{file} is neither a model written by `umlatlas train` nor a safetensors file.") from error
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import asdict
+from pathlib import Path
 from typing import Any, Self
 
 from scrapy import Spider, signals
@@ -46,17 +46,19 @@ class AtlasSpider(Spider):
             raise UsageError(f"Name what to crawl: scrapy crawl {self.name} -a source=...")
         given = {str(name): value for name, value in self.settings.items() if str(name).startswith(_PREFIX)}
         settings = load_settings(**{name.removeprefix(_PREFIX).lower(): value for name, value in given.items()})
-        is_checkout = self.name == "git" and parse_source(self.source, settings).kind == "folder"
-        self.sources = [parse_source(f"git+file://{self.source}" if is_checkout else self.source, settings)]
-        if self.sources[0].kind != self.name:
-            raise UsageError(f"{self.sources[0].location} is a source for `scrapy crawl {self.sources[0].kind}`.")
+        source = parse_source(self.source, settings)
+        if (self.name, source.kind) == ("git", "folder"):
+            source = parse_source(f"git+{Path(source.location).as_uri()}", settings)
+        if source.kind != self.name:
+            raise UsageError(f"{source.location} is a source for `scrapy crawl {source.kind}`.")
+        self.sources = [source]
         decoders = Decoders(settings)
         self.workspace = Workspace(settings, decoders, decoders.describe_model())
         self.crawler.signals.connect(self._close_own_workspace, signals.spider_closed)
 
     def _close_own_workspace(self) -> None:
-        for name, number in asdict(self.workspace.progress).items():
-            self.crawler.stats.set_value(f"umlatlas/{name}", number)
+        for name in ("found", "downloaded", "decoded"):
+            self.crawler.stats.set_value(f"umlatlas/{name}", getattr(self.workspace.progress, name))
         self.workspace.close()
 
     def open_source(self, source: Source) -> Row:
