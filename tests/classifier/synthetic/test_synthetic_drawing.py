@@ -11,7 +11,7 @@ from umlatlas.classifier.training.synthetic import generate
 from umlatlas.errors import UsageError
 from umlatlas.labels import LABELS
 
-COUNT = 260
+COUNT = 400
 
 
 @pytest.fixture(scope="module")
@@ -101,3 +101,11 @@ def test_a_wrong_call_writes_nothing(tmp_path, count, tools):
 def test_torch_is_not_imported():
     code = "import sys, umlatlas.classifier.training.synthetic; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_classes_carry_stereotypes_but_nothing_that_means_profile(folder):
+    classes = [geometry for _, geometry in drawings(folder, "class")]
+    texts = [line["text"].lower() for geometry in classes for node in geometry["nodes"] for line in node["lines"]]
+    assert sum(text.startswith(("«", "<<")) for text in texts) > len(classes)
+    assert not any("metaclass" in text or "stereotype" in text for text in texts)
+    assert all(edge["target_marker"] != "filled_triangle" for geometry in classes for edge in geometry["edges"])

@@ -21,7 +21,13 @@ from .words import Words
 _TOOLS: dict[str, type[Tool]] = {"drawing": Drawing, "plantuml": PlantUml, "graphviz": Graphviz, "mermaid": Mermaid}
 TOOLS = tuple(_TOOLS)
 
-# The types that are scarce among real pictures weigh most.
+_DRAWING_WEIGHTS = {
+    "class": 20, "object": 12, "er": 9, "other_diagram": 17, "activity": 5, "state_machine": 5,
+    "profile": 3.5, "composite_structure": 3.5, "communication": 3.5, "component": 3, "deployment": 3, "package": 3,
+    "timing": 3, "interaction_overview": 3, "flowchart": 2.5, "screenshot": 2,
+    "istar": 0.8, "bpmn": 0.7, "chart": 0.6, "sequence": 0.6, "use_case": 0.6,
+}  # fmt: skip
+# For the outside programs, the types that are scarce among real pictures weigh most.
 _UML_WEIGHTS = {
     "profile": 7, "timing": 7, "interaction_overview": 7, "composite_structure": 7, "object": 7.5,
     "communication": 4.5, "package": 4, "component": 4.5, "deployment": 4, "class": 6.5,
@@ -80,7 +86,10 @@ def _pictures(name: str, tool: Tool, count: int, seed: int) -> Iterator[Picture]
 
 
 def _order(tool: Tool, dice: Dice) -> Order:
-    weights = _OTHER_WEIGHTS if dice.chance(_OTHER_SHARE) else _UML_WEIGHTS
+    if isinstance(tool, Drawing):
+        weights = _DRAWING_WEIGHTS
+    else:
+        weights = _OTHER_WEIGHTS if dice.chance(_OTHER_SHARE) else _UML_WEIGHTS
     label = dice.weighted({label: weight for label, weight in weights.items() if label in tool.labels})
     legible = {language: language.share for language in LANGUAGES if families_showing(language.rarest_letter)}
     return Order(label, Words(dice, dice.weighted(legible or {LANGUAGES[0]: 1})))

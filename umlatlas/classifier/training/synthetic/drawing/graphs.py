@@ -32,7 +32,10 @@ def draw_graph(canvas: Canvas, graph: Graph) -> None:
             canvas.stamp(insets[node], box.centre + 10j - insets[node].bounds().centre)
     router = Router(canvas, graph, boxes)
     for edge in graph.edges:
-        points = router.route(edge)
+        if edge.member:
+            points = router.pointer(edge, painter.member_level(edge.source, boxes[edge.source], edge.member))
+        else:
+            points = router.route(edge)
         ends = {
             "source": ids[edge.source],
             "target": ids[edge.target],

@@ -44,9 +44,10 @@ class Layout:
         }
         sizes = [self._size(node, held.get(node)) for node in nodes]
         cells = [node.cell[::-1] if sideways else node.cell for node in nodes]
-        gap = self._gap_between(nodes)
-        xs = _centres([(cell[0], size.real) for cell, size in zip(cells, sizes, strict=True)], gap.real)
-        ys = _centres([(cell[1], size.imag) for cell, size in zip(cells, sizes, strict=True)], gap.imag)
+        gap = self._gap_between(nodes) * self._graph.spacing
+        rooms = [size + self._painter.overhang(node) for node, size in zip(nodes, sizes, strict=True)]
+        xs = _centres([(cell[0], size.real) for cell, size in zip(cells, rooms, strict=True)], gap.real)
+        ys = _centres([(cell[1], size.imag) for cell, size in zip(cells, rooms, strict=True)], gap.imag)
         boxes = {}
         for node, x, y, size in zip(nodes, xs, ys, sizes, strict=True):
             centre = complex(x, y) + self._jitter * complex(

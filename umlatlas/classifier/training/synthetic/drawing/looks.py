@@ -31,6 +31,8 @@ class Look:
     framed: float = 0.12
     gridded: float = 0.04
     watermark: str = ""
+    slack: float = 0
+    """Height that a box has beyond what its text needs."""
     # What follows is chosen afresh for each picture.
     padding: float = 6
     leading: float = 15
@@ -84,6 +86,12 @@ TOOL_LOOKS = {
         paper="#2b2b2b",
         member_icons=True,
     ),
+    "IntelliJ light": Look(("Open Sans", "Segoe UI"), header="#e4e4e4", line="#9a9a9a", member_icons=True),
+    "Visual Studio": Look(("Open Sans", "Segoe UI"), header="#d3dcef", line="#716f64", radius=8, shadow=3, framed=0),
+    "Ecore": Look(("Open Sans", "Segoe UI"), ("#ffffff",), "#fffcd8", radius=6, bold_names=False, framed=0, slack=32),
+    "UML Designer": Look(("Open Sans", "DejaVu Sans"), fade="#ececec", line="#777777", shadow=2, framed=0, slack=34),
+    "Doxygen": Look(fills=("#ffffff", "#ffffff", "#bfbfbf"), line="#191970", bold_names=False, framed=0),
+    "MySQL Workbench": Look(("DejaVu Sans", "Tahoma"), header="#98bfda", line="#777777", radius=6, shadow=2),
     "Gliffy": Look(fills=("#e6eefa",), fade="#a9c0e4", line="#333333", radius=4, shadow=2, bold_names=False),
     "textbook": Look(weight=1.4, framed=0.4),
     "print": Look(("Liberation Serif", "Times New Roman"), ("#ffffff", "#e8e8e8")),
@@ -96,12 +104,13 @@ TOOL_LOOKS = {
 _POPULARITY = {
     "draw.io": 5, "Lucidchart": 2.5, "StarUML": 2.5, "Visual Paradigm": 2, "Astah": 1.5, "Papyrus": 1.5,
     "Umbrello": 0.5, "IntelliJ": 0.5, "dark": 0.7, "pen and paper": 0.7,
+    "IntelliJ light": 0.3, "Visual Studio": 0.3, "Ecore": 0.3, "Doxygen": 0.3, "MySQL Workbench": 0.3,
 }  # fmt: skip
 
 
-def choose_look(dice: Dice, letter: str) -> Look:
-    """One tool's look, varied, in a font that has `letter`."""
-    look = TOOL_LOOKS[dice.weighted({name: _POPULARITY.get(name, 1) for name in TOOL_LOOKS})]
+def choose_look(dice: Dice, letter: str, tool: str) -> Look:
+    """The look of `tool` or else of any tool, varied, in a font that has `letter`."""
+    look = TOOL_LOOKS[tool or dice.weighted({name: _POPULARITY.get(name, 1) for name in TOOL_LOOKS})]
     legible = families_showing(letter)
     usual = [family for family in look.fonts if family in legible and dice.chance(0.85)]
     if look.paper == "#ffffff" and dice.chance(0.2):
@@ -117,6 +126,7 @@ def choose_look(dice: Dice, letter: str) -> Look:
         header=look.header or dice.maybe(0.1, dice.choice(PASTELS + STRONG)),
         bold_names=look.bold_names ^ dice.chance(0.2),
         guillemets=look.guillemets ^ dice.chance(0.2),
+        slack=dice.uniform(0.3, 1.4) * (look.slack or dice.pick(0, 0, 0, 0, 25)),
         padding=dice.uniform(3, 9),
         leading=dice.pick(14, 15, 16, 18, 22),
         smallest=complex(dice.uniform(50, 150), dice.uniform(26, 64)),

@@ -22,6 +22,7 @@ _LINES = {
 }
 _BODIES = {
     "port": Box.around(0, 1.15 + 1.15j).corners,
+    "pin": Box.around(-0.55, 1.1 + 1.1j).corners,
     "ball": circle(0, 0.58),
     "dependency": [-0.5 - 0.65j, *arc(Box.around(-0.2, 1.3 + 1.3j), -90, 90), -0.5 + 0.65j],
 }
@@ -38,6 +39,9 @@ _COMPOUNDS = {
 
 def draw_marker(canvas: Canvas, marker: str, tip: complex, direction: complex) -> None:
     look = canvas.look
+    if marker.startswith("open_"):
+        marker = marker.removeprefix("open_")
+        draw_marker(canvas, "open", tip - direction * look.marker * (1.1 if marker == "pin" else 0.6), direction)
     for part in _COMPOUNDS.get(marker, (marker,)):
         for table, fill in ((_HOLLOW, look.paper), (_SOLID, look.line), (_BODIES, look.fills[0]), (_LINES, "")):
             if part in table:

@@ -5,6 +5,7 @@ from ..models.graph import Node
 from .canvas import Canvas, mix
 from .geometry import Box, arc, circle, rounded
 from .glyphs import GLYPH_SIZES, draw_glyph, draw_tab
+from .icons import draw_icon
 from .looks import PASTELS, STRONG
 from .markers import draw_marker
 from .outlines import FOLD, LID, outline
@@ -45,8 +46,9 @@ class NodePainter:
         if node.shape in GLYPH_SIZES:
             return GLYPH_SIZES[node.shape]
         canvas, look = self._canvas, self._look
-        widths = [canvas.width(line, self._name_style) for line in self._heading(node)]
-        widths += [sum(self._columns(node)) + 16 * look.member_icons]
+        icons = 20 * bool(node.icon) + 30 * bool(node.badge)
+        widths = [canvas.width(line, self._name_style) + icons for line in self._heading(node)]
+        widths += [sum(self._columns(node)) + 16 * (look.member_icons or bool(node.marks))]
         width = max(widths) + 2 * look.padding + 6 + _EXTRA_WIDTHS.get(node.shape, 0)
         height = self.top_margin(node) + sum(self._height(lines) for lines in node.compartments)
         if node.kind == "part":
@@ -59,14 +61,27 @@ class NodePainter:
         across, down = _STRETCHES.get(node.shape, (1, 1))
         height += 15 * len(self._heading(node)) + 2 * look.padding if node.shape == "frame" else 0
         lowest = 0 if node.compartments else look.smallest.imag + 14 * (node.shape in ("folder", "cube", "task"))
-        return complex(max(width * across, look.smallest.real), max(height * down, lowest))
+        slack = look.slack * (node.shape in ("box", "cube"))
+        return complex(max(width * across, look.smallest.real), max(height * down + slack, lowest))
+
+    def overhang(self, node: Node) -> complex:
+        """The room that members written below a symbol need."""
+        if node.shape not in GLYPH_SIZES or not node.compartments:
+            return 0
+        return complex(sum(self._columns(node)) / 2, 1.4 * sum(map(self._height, node.compartments)))
+
+    def member_level(self, node: Node, box: Box, member: str) -> float:
+        index = next(index for index, lines in enumerate(node.compartments) if member in lines)
+        top = box.top + self.top_margin(node) + sum(map(self._height, node.compartments[:index]))
+        return top + 4 + self._look.leading * (node.compartments[index].index(member) + 0.5)
 
     def draw(self, node: Node, box: Box) -> None:
         canvas, fill = self._canvas, self._fill(node)
         border = outline(node.shape, box, self._look)
         if node.shape in GLYPH_SIZES:
             draw_glyph(canvas, node.shape, box, border, fill)
-            for index, line in enumerate(canvas.wrapped(node.name, self._look.wrap)):
+            members = [line for lines in node.compartments for line in lines]
+            for index, line in enumerate(canvas.wrapped(node.name, self._look.wrap) + members):
                 canvas.text(box.at(0.5, 1) + 10j + 13j * index, line, underlined=node.underlined)
         elif node.shape in BOUNDARIES:
             canvas.shape(border, mix(self._look.paper, "#808080", 0.12), dashed=True)
@@ -141,7 +156,9 @@ class NodePainter:
     def _badge(self, node: Node, box: Box, fill: str) -> None:
         canvas, at = self._canvas, box.at
         icon = Box.around(at(1, 0) - 12 + 13j, 12 + 15j)
-        if node.shape == "note":
+        if node.badge:
+            draw_icon(canvas, node.badge, at(1, 0) - 14 + 11j)
+        elif node.shape == "note":
             canvas.line(at(1, 0) - FOLD, at(1, 0) - FOLD + FOLD * 1j, at(1, 0) + FOLD * 1j)
         elif node.shape == "component" and self._look.tabbed_components:
             for down in (0.3, 0.7):
@@ -173,7 +190,7 @@ class NodePainter:
             canvas.shape(rounded(box._replace(bottom=rule), look.radius), behind)
         if self._named_in_tab(node):
             canvas.text(box.at(0, 0) + 6 - 9j, heading.pop(), align=0, style=self._name_style, on=fill)
-        on_top = node.compartments or node.children or (node.shape in _UNWRAPPED and look.shaded_sides)
+        on_top = node.compartments or node.children or (node.shape in _UNWRAPPED and (look.shaded_sides or node.icon))
         y = box.top + look.padding + 7.5 if on_top else box.centre.imag - 7.5 * (len(heading) - 1)
         on_left = look.left_titles and node.children and node.shape in ("cube", "plain", "rounded")
         named_style = self._name_style if node.shape in _UNWRAPPED or node.kind == "state" else "regular"
@@ -181,18 +198,21 @@ class NodePainter:
             is_name = not line.startswith("«")
             at = complex(box.left + 8 if on_left else box.centre.real, y + 15 * index)
             style = named_style if is_name else "regular"
+            if node.icon and is_name:
+                draw_icon(canvas, node.icon, at - (0 if on_left else canvas.width(line, style) / 2))
+                at += 10
             canvas.text(
                 at, line, align=0 if on_left else 0.5, style=style, on=behind, underlined=node.underlined and is_name
             )
         for lines in node.compartments:
-            if node.shape != "folder":
+            if node.shape != "folder" and rule > box.top:
                 canvas.rule(box, rule)
             self._compartment(node, lines, box._replace(top=rule, bottom=rule + self._height(lines)), fill)
             rule += self._height(lines)
 
     def _compartment(self, node: Node, lines: list[str], box: Box, fill: str) -> None:
         canvas, look = self._canvas, self._look
-        columns, is_table = self._columns(node), node.kind == "table"
+        columns, is_table = self._columns(node), node.kind == "table" and not node.marks
         if is_table and look.shaded_sides and not look.member_icons:
             canvas.line(*(box.at(0, down) + look.padding + columns[0] - 4 for down in (0, 1)))
         for index, line in enumerate(lines):
@@ -202,13 +222,22 @@ class NodePainter:
                 continue
             if is_table and look.ruled_rows and index:
                 canvas.rule(box, at.imag - look.leading / 2, weight=0.5)
-            if look.member_icons:
+            mark = node.marks.get(line, "")
+            if mark == "band":
+                band = Box.around(complex(box.centre.real, at.imag), complex(box.width - 2, look.leading))
+                canvas.shape(band.corners, mix(fill, "#808080", 0.25), weight=0)
+            elif mark not in ("", "underline"):
+                draw_icon(canvas, mark, at + 5)
+                at += 16
+            elif look.member_icons and not node.marks:
                 icon = circle(at + 5, 4) if "(" in line else Box.around(at + 5, 9 + 8j).corners
                 canvas.shape(icon, (STRONG + PASTELS)[ord(line[0]) % 12], weight=0.5)
                 at += 16
             for text, width in zip(line.split("\t"), columns, strict=True):
                 is_key = line.startswith("PK\t") and look.bold_names
-                canvas.text(at, text, align=0, on=fill, underlined=is_key and text.endswith("_id"))
+                canvas.text(
+                    at, text, align=0, on=fill, underlined=mark == "underline" or (is_key and text.endswith("_id"))
+                )
                 at += width
 
     def _stubs(self, node: Node, box: Box) -> None:

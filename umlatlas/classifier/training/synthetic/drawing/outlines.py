@@ -32,6 +32,9 @@ def outline(shape: str, box: Box, look: Look) -> list[complex]:
     match shape:
         case "hexagon":
             return [at(0, 0.5), at(0, 0) + 13, at(1, 0) - 13, at(1, 0.5), at(1, 1) - 13, at(0, 1) + 13]
+        case "octagon":
+            cuts = (8j, 8), (-8, 8j), (-8j, -8), (8, -8j)
+            return [corner + cut for corner, pair in zip(box.corners, cuts, strict=True) for cut in pair]
         case "slanted":
             return [at(0, 0) + 14, at(1, 0), at(1, 1) - 14, at(0, 1)]
         case "note":

@@ -54,7 +54,7 @@ def dress(canvas: Canvas, label: str, words: Words) -> Box:
     if look.watermark and dice.chance(0.3):
         _watermark(canvas, page)
     canvas.marks += diagram
-    return _window(canvas, page, words) if label in _FRAME_KEYWORDS and page.width > 450 and dice.chance(0.04) else page
+    return _window(canvas, page, words) if label in _FRAME_KEYWORDS and page.width > 300 and dice.chance(0.06) else page
 
 
 def _grid(canvas: Canvas, page: Box) -> None:

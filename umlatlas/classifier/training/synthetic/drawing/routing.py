@@ -31,7 +31,24 @@ class Router:
         points = leaving(points, outline(edge.source.shape, source, self._look))
         return leaving(points[::-1], outline(edge.target.shape, target, self._look))[::-1]
 
+    def pointer(self, edge: Edge, level: float) -> list[complex]:
+        """From the side of the source at that height, to the side of the target's first line."""
+        source, target = self._boxes[edge.source], self._boxes[edge.target]
+        leaves_right, enters_right = target.right > source.left - 20, target.left < source.right + 20
+        start = complex(source.right - 4 if leaves_right else source.left + 4, level)
+        end = target.at(enters_right, 0) + 14j
+        bend = max(start.real, end.real) + 30 if leaves_right and enters_right else (start.real + end.real) / 2
+        first, second = complex(bend, start.imag), complex(bend, end.imag)
+        if self._style == "orthogonal":
+            return [start, first, second, end]
+        middle = (first + second) / 2
+        return curve(start, first, middle) + curve(middle, second, end)[1:]
+
     def _loop(self, box: Box) -> list[complex]:
+        if self._style != "curved" and self._dice.chance(0.5):
+            beyond = box.at(1, 1) + complex(self._dice.uniform(24, 50), 24)
+            corners = complex(box.centre.real, beyond.imag), beyond, complex(beyond.real, box.centre.imag)
+            return [box.centre, *corners, box.centre]
         start, end = box.centre - min(box.width / 4, 18), box.centre + min(box.width / 4, 18)
         if self._style == "curved":
             return [start, *arc(Box(start.real, box.top - 28, end.real, box.top + 4), 180, 360), end]

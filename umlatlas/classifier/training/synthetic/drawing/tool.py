@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from ..models.catalogue import GRAPHS, graph
+from ..models.catalogue import GRAPHS, styled_graph
 from ..models.interactions import interaction
 from ..tool import Order, Picture, Tool
 from ..words import Words
@@ -23,6 +23,7 @@ _FIGURES: dict[str, tuple[Callable[[Canvas, Words], None], ...]] = {
     "chart": (draw_gantt, draw_plot),
     "screenshot": (draw_table, draw_wireframe),
 }
+_FIGURE_SHARES = {"other_diagram": 0.07, "screenshot": 0.35}
 
 
 class Drawing(Tool):
@@ -35,15 +36,17 @@ class Drawing(Tool):
 
 def _draw(label: str, words: Words) -> Picture:
     dice = words.dice
-    look = choose_look(dice, words.language.rarest_letter)
+    is_figure = label in _FIGURES and dice.chance(_FIGURE_SHARES.get(label, 1))
+    graph = None if is_figure else styled_graph(label, words)
+    look = choose_look(dice, words.language.rarest_letter, graph.look if graph else "")
     if label == "istar" and look.paper == "#ffffff" and dice.chance(0.5):
         look = replace(look, fills=("#cdfecd",), fade="", shadow=0, line="#000000")
     canvas = Canvas(dice, look)
-    if label in _FIGURES and (label not in GRAPHS or dice.chance(0.13)):
-        dice.choice(_FIGURES[label])(canvas, words)
+    if graph:
+        draw_graph(canvas, graph)
     else:
-        draw_graph(canvas, graph(label, words))
+        dice.choice(_FIGURES[label])(canvas, words)
     page = dress(canvas, label, words)
-    zoom = max(dice.pick(0.8, 1, 1, 1, 1.25, 1.5), dice.uniform(200, 500) / max(page.width, page.height))
+    zoom = max(dice.pick(0.8, 1, 1, 1, 1.25, 1.5), dice.uniform(200, 640) / max(page.width, page.height))
     raster = Raster(canvas, page, zoom)
     return Picture(label, raster.image(), {"label": label} | raster.geometry())

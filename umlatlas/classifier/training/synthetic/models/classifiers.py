@@ -23,11 +23,11 @@ def relation(kind: str, source: Node, target: Node, label: str = "") -> Edge:
     return Edge(kind, source, target, head, tail, dashed, label)
 
 
-def _box_count(words: Words, most: int) -> int:
+def box_count(words: Words, most: int) -> int:
     return words.dice.randint(1, 3) if words.dice.chance(0.3) else words.dice.count(3, most)
 
 
-def _member_writers(words: Words) -> tuple[Callable[[], str], Callable[[], str]]:
+def member_writers(words: Words) -> tuple[Callable[[], str], Callable[[], str]]:
     dice = words.dice
     signs = dice.pick(("",), ("+", "-", "-", "#"), ("+ ", "- "), ("+",))
     order = dice.pick("uml", "uml", "uml", "java", "bare")
@@ -41,8 +41,8 @@ def _member_writers(words: Words) -> tuple[Callable[[], str], Callable[[], str]]
 
 def classes(words: Words) -> Graph:
     dice = words.dice
-    attribute, operation = _member_writers(words)
-    count = _box_count(words, 20)
+    attribute, operation = member_writers(words)
+    count = box_count(words, 20)
     most_attributes, most_operations = dice.pick(
         (4, 4), (7, 9), (2, 3), (5, 0), (1, 5), (0, 0) if count > 3 else (9, 14)
     )
@@ -82,7 +82,7 @@ def classes(words: Words) -> Graph:
 
 def objects(words: Words) -> Graph:
     dice = words.dice
-    count, underlined = _box_count(words, 18), dice.chance(0.88)
+    count, underlined = box_count(words, 18), dice.chance(0.88)
     most_slots = dice.pick(0, 2, 3, 4, 6) if underlined and count > 2 else dice.randint(2, 6)
     equals, sign = dice.pick(" = ", " = ", "="), dice.pick("", "", "", "-", "+ ")
     types = [(words.type_name(), distinct(words.field, dice.randint(most_slots > 0, most_slots))) for _ in range(5)]
@@ -105,7 +105,7 @@ def objects(words: Words) -> Graph:
 def profile(words: Words) -> Graph:
     dice = words.dice
     spell, keeps_empty = dice.pick(str.lower, str.title), dice.chance(0.35)
-    attribute, _ = _member_writers(words)
+    attribute, _ = member_writers(words)
     tagged, required, prefix = dice.pick(0.2, 0.6, 0.9), dice.pick(0, 0, 0.4), dice.pick("", "", "", "UML::")
     nodes: list[Node] = []
     edges = []
@@ -146,7 +146,7 @@ def tables(words: Words) -> Graph:
         return "\t".join((key, name, dice.choice(COLUMN_TYPES) if typed else ""))
 
     nodes = []
-    for name in distinct(lambda: spell(words.noun()).replace(" ", "_"), _box_count(words, 14)):
+    for name in distinct(lambda: spell(words.noun()).replace(" ", "_"), box_count(words, 14)):
         keys = [column(f"{name.lower()}_id", "PK")]
         columns = [column(field) for field in distinct(words.field, dice.count(1, 9))]
         nodes.append(Node("table", "box", name, compartments=[keys, columns] if key_compartment else [keys + columns]))

@@ -106,7 +106,7 @@ def _fold(graph: Graph, rows: int) -> None:
         node.cell = (node.cell[0] + turn * LANE_COLUMNS, rows - 1 - row if turn % 2 else row)
 
 
-def _flow(words: Words, notation: Notation, flow: list[Block], lanes: int, sideways: float) -> Graph:
+def build_flow(words: Words, notation: Notation, flow: list[Block], lanes: int, sideways: float) -> Graph:
     builder = _Builder(words, notation, lanes)
     builder.add(notation.control("start", words.start))
     for block in flow:
@@ -119,7 +119,7 @@ def _flow(words: Words, notation: Notation, flow: list[Block], lanes: int, sidew
     return builder.graph
 
 
-def _uml_notation(words: Words, step: Callable[[str], Node]) -> Notation:
+def uml_notation(words: Words, step: Callable[[str], Node]) -> Notation:
     dice = words.dice
     asks = dice.chance(0.35)
 
@@ -133,8 +133,8 @@ def _uml_notation(words: Words, step: Callable[[str], Node]) -> Notation:
 
 def activity(words: Words) -> Graph:
     shape = words.dice.pick("rounded", "rounded", "stadium")
-    notation = _uml_notation(words, lambda name: Node("step", shape, name))
-    return _flow(words, notation, blocks(words, 7, 1.5), words.dice.pick(0, 0, 0, 2, 3), 0.12)
+    notation = uml_notation(words, lambda name: Node("step", shape, name))
+    return build_flow(words, notation, blocks(words, 7, 1.5), words.dice.pick(0, 0, 0, 2, 3), 0.12)
 
 
 def interaction_overview(words: Words) -> Graph:
@@ -146,7 +146,7 @@ def interaction_overview(words: Words) -> Graph:
             return Node("interaction", "frame", name, stereotype=keyword, inset=interaction(words, 4, 5))
         return Node("interaction_use", "frame", name, stereotype="ref")
 
-    return _flow(words, _uml_notation(words, frame), blocks(words, 4 if inline else 7, 0.7), 0, 0.35)
+    return build_flow(words, uml_notation(words, frame), blocks(words, 4 if inline else 7, 0.7), 0, 0.35)
 
 
 def flowchart(words: Words) -> Graph:
@@ -161,7 +161,7 @@ def flowchart(words: Words) -> Graph:
         dice.pick("filled", "filled", "filled", "open"),
         merges=False,
     )
-    return _flow(words, notation, blocks(words, 7, 0), dice.pick(*[0] * 9, 3), 0.15)
+    return build_flow(words, notation, blocks(words, 7, 0), dice.pick(*[0] * 9, 3), 0.15)
 
 
 def bpmn(words: Words) -> Graph:
@@ -172,4 +172,4 @@ def bpmn(words: Words) -> Graph:
         "filled",
         merges=True,
     )
-    return _flow(words, notation, blocks(words, 6, 1.5), words.dice.pick(0, 1, 2, 2, 3), 0.93)
+    return build_flow(words, notation, blocks(words, 6, 1.5), words.dice.pick(0, 1, 2, 2, 3), 0.93)

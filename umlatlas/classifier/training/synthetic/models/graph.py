@@ -26,6 +26,11 @@ class Node:
     stubs: list[tuple[str, str]] = field(default_factory=list)
     """Ports and interfaces that lead nowhere, as (marker, name)."""
     inset: Interaction | None = None
+    icon: str = ""
+    badge: str = ""
+    """`icon` stands before the name, `badge` in the top right corner."""
+    marks: dict[str, str] = field(default_factory=dict)
+    """For a compartment's line: an icon, "underline" or "band"."""
 
 
 @dataclass(eq=False)
@@ -42,6 +47,8 @@ class Edge:
     middle: str = ""
     messages: list[tuple[str, bool]] = field(default_factory=list)
     """Texts beside the link, each with whether it travels from source to target."""
+    member: str = ""
+    """The line of the source's compartments that the edge leaves from."""
 
 
 @dataclass
@@ -52,6 +59,8 @@ class Graph:
     sideways: bool = False
     routings: tuple[str, ...] = ("orthogonal", "orthogonal", "straight", "straight", "curved")
     aligned: bool = False
+    spacing: float = 1
+    look: str = ""
 
 
 def walk(nodes: list[Node]) -> Iterator[Node]:
@@ -92,6 +101,14 @@ def tree(dice: Dice, count: int) -> Plan:
 
     place(0, 0)
     return [cells[index] for index in range(count)], links
+
+
+def star(dice: Dice, count: int) -> Plan:
+    """A hub, and cells around it that are each joined to it."""
+    ring = [(x, y) for x in range(-2, 3) for y in (-1, 0, 1) if y or abs(x) == 2]
+    cells: list[Cell] = [(0, 0), *dice.sample(ring, min(count - 1, len(ring)))]
+    cells += [(index - 2, 2) for index in range(count - len(cells))]
+    return cells, [(0, index) for index in range(1, count)]
 
 
 def rows(dice: Dice, count: int) -> Plan:
