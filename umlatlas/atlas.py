@@ -53,12 +53,10 @@ class Atlas:
         """The type of each file, and of each image in each folder. Needs no atlas."""
         from umlatlas.pipelines.classify import classify_paths
 
-        return classify_paths([Path(path) for path in paths], self.settings)
+        return classify_paths([Path(path).expanduser() for path in paths], self.settings)
 
     def search(self, text: str = "", *, type: str | Iterable[str] = (), limit: int = 20, offset: int = 0) -> Results:
         """Kept diagrams whose paths or surrounding words hold every word of `text`, best first."""
-        if limit < 0 or offset < 0:
-            raise UsageError("A limit or offset cannot be negative.")
         query = self._finder.query(text, type)
         return Results(list(self._finder.hits(query, limit, offset)), self._finder.index.count(query))
 
@@ -98,7 +96,7 @@ class Atlas:
         diagram = self.show(id)
         label = known_label(type, dict.fromkeys((*LABELS, *diagram.probabilities, *self.settings.keep)))
         with self.catalog.writing() as connection:
-            record_label(connection, diagram.id, label, rater or getpass.getuser())
+            record_label(connection, diagram.id, label, rater or getpass.getuser(), self.settings.kept_types)
         return self.show(diagram.id)
 
     def reclassify(self, *, refetch: bool = False, on_progress: OnProgress = unwatched) -> Reclassified:

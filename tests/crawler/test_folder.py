@@ -67,7 +67,7 @@ def test_links_the_atlas_itself_and_git_internals_are_left_alone(tmp_path):
     (folder / "linked").symlink_to(secret)
     os.mkfifo(folder / "pipe.png")
     with Atlas(folder / "atlas") as inside:
-        inside.crawl(folder)
+        assert "were not followed (1)" in inside.crawl(folder).notes[0]
         assert counts(inside.crawl(folder)) == (1, 1, 0, 0, 0)
 
 
@@ -97,6 +97,22 @@ def test_asking_for_more_types_later_fetches_them_and_they_stay(atlas, tmp_path)
     assert [len(hit.sightings) for hit in atlas.search(type="chart").hits] == [2]
     with pytest.raises(UsageError, match="Did you mean chart"):
         Atlas(atlas.settings.data, keep="chrat").crawl(folder)
+
+
+def test_a_label_of_a_type_that_is_kept_keeps_the_picture(atlas, tmp_path):
+    atlas.crawl(folder := write_files(tmp_path / "in", {"a.png": SEQUENCE, "b.png": CLASSES}))
+    assert not atlas.label(id_of(CLASSES), "er").kept
+    assert Atlas(atlas.settings.data, keep="er").crawl(folder).by_type == {"er": 1, "sequence": 1}
+    assert atlas.label(id_of(SEQUENCE), "er").kept
+    assert atlas.search(type="er").total == 2
+
+
+def test_a_summary_leaves_out_what_another_crawl_met_meanwhile(atlas, tmp_path, serve):
+    site = serve({"/a.png": SEQUENCE})
+    answer, folder = site.answer, write_files(tmp_path / "in", {"b.png": CLASSES})
+    site.answer = lambda request: atlas.crawl(folder) and answer(request)
+    assert atlas.crawl(f"{site.url}/a.png").by_type == {"sequence": 1}
+    assert atlas.stats().kept == 2
 
 
 def test_a_store_that_fails_ends_the_crawl_and_loses_nothing(atlas, tmp_path):

@@ -71,6 +71,13 @@ def test_a_file_url_is_taken_at_its_commit(atlas, github):
     assert atlas.show(id_of(SEQUENCE)).sightings[0].url.endswith(f"/ada/my%20shop@{commit}#a.png")
 
 
+def test_a_bare_repository_whose_head_was_never_pushed(atlas, github, tmp_path):
+    github.commit("ada/shop", {"a.png": SEQUENCE})
+    git(tmp_path, "init", "--quiet", "--bare", "--initial-branch=master", "bare.git")
+    git(github.root / "ada/shop", "push", "--quiet", tmp_path / "bare.git", "main")
+    assert atlas.crawl("bare.git").kept == 1
+
+
 def test_missing_and_empty_repositories_are_passed(github):
     github.commit("ada/shop", {"a.png": SEQUENCE})
     git(github.root, "init", "--quiet", "ada/empty")

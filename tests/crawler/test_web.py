@@ -36,6 +36,21 @@ def test_a_site_is_crawled_below_the_address_given(atlas, serve):
     assert (sighting.url, sighting.page_url) == (f"{site.url}/img/1", f"{site.url}/docs/pay")
 
 
+def test_a_documentation_site_and_a_wiki(atlas, serve):
+    site = serve(
+        {
+            "/d/": redirect("/d/intro/start"),
+            "/d/intro/start": '<meta http-equiv="refresh" content="60; url=/"><img src="/é 1.png"><a href="../design">',
+            "/d/design": '<img src="/%C3%A9%201.png"><a href="/d/File:B.png">',
+            "/d/File:B.png": (200, {"Content-Type": "text/html"}, b'<img src="/b.png">'),
+            "/%C3%A9%201.png": SEQUENCE,
+            "/b.png": CLASSES,
+        }
+    )
+    assert counts(atlas.crawl(f"{site.url}/d/")) == (2, 2, 0, 0, 0)
+    assert atlas.show(id_of(SEQUENCE)).sightings[0].url == f"{site.url}/%C3%A9%201.png"
+
+
 def test_the_ways_a_page_shows_an_image(atlas, serve):
     page = f"""<base href="/img/">
         <picture><source srcset="small.png 1x, large.png 2x"><img src="fallback.png"></picture>

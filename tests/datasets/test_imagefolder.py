@@ -39,6 +39,11 @@ def test_a_failed_export_leaves_nothing(examples_atlas, atlas, tmp_path):
     with pytest.raises(AtlasError, match="No diagram matches"):
         atlas.export(tmp_path / "exports/out", "zeppelin")
     Path(atlas.search(limit=100).hits[-1].file).unlink()
-    with pytest.raises(AtlasError, match="No such file"):
+    with pytest.raises(AtlasError, match="Copy it back from file:"):
         atlas.export(tmp_path / "exports/out")
     assert list((tmp_path / "exports").iterdir()) == []
+
+
+def test_an_export_into_the_working_folder(examples_atlas):
+    assert examples_atlas.export(".", type="sequence") == len(rows_of(Path()))
+    assert sorted(entry.name for entry in Path().iterdir()) == ["metadata.jsonl", "sequence"]

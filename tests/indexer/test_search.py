@@ -22,6 +22,8 @@ def small_atlas(tmp_path_factory):
     ("text", "found"),
     [
         ("OrderItem", [CLASSES]),
+        ("orderitems", [CLASSES]),
+        ("BillIng", [CLASSES]),
         ("order_item", [CLASSES]),
         ("ORDER-ITEM", [CLASSES]),
         ("order items", [CLASSES, USE_CASES]),

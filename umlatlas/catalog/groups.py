@@ -1,7 +1,7 @@
 """Groups of duplicates, worked out from pairwise matches so that the order of arrival does not matter."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sa
@@ -18,6 +18,7 @@ _MEMBERS = (
         *(column for column in images.c if column is not images.c.probabilities),
         labels.c.id.label("label_order"),
         labels.c.type.label("label"),
+        labels.c.wanted.label("label_wanted"),
     )
     .outerjoin(labels)
     .where(images.c.id.in_(_IDS))
@@ -71,14 +72,15 @@ def _group_row(best_first: list[Row]) -> dict[str, Any]:
     best = best_first[0]
     labelled = max((each for each in best_first if each.label), key=lambda each: each.label_order, default=None)
     group_type = labelled.label if labelled else best.type
-    wanted: Collection[str] = {*UML, *(each.type for each in best_first if each.wanted)}
+    asked_for = {*UML, *(each.type for each in best_first if each.wanted)}
+    is_wanted = group_type in asked_for or bool(labelled and labelled.label_wanted)
     with_pixels = next((each for each in best_first if each.stored), None)
     # A better copy whose pixels were not kept cannot stand for a group that someone labelled or asked for.
-    shown = with_pixels if with_pixels and (labelled or group_type in wanted) else best
+    shown = with_pixels if with_pixels and (labelled or is_wanted) else best
     return {
         "id": shown.id,
         "type": group_type,
         "confidence": 1.0 if labelled else best.confidence,
         "reviewed": labelled is not None,
-        "kept": shown.stored and group_type in wanted,
+        "kept": shown.stored and is_wanted,
     }

@@ -30,9 +30,18 @@ def replace_verdict(connection: sa.Connection, image_id: str, verdict: Verdict, 
     regroup(connection, [image_id])
 
 
-def record_label(connection: sa.Connection, image_id: str, label: str, rater: str) -> None:
-    connection.execute(sa.insert(labels).values(image_id=image_id, type=label, rater=rater, given=now()))
+def record_label(connection: sa.Connection, image_id: str, label: str, rater: str, kept_types: Collection[str]) -> None:
+    others_are_kept = connection.scalar(sa.select(sa.exists().where(groups.c.type == label, groups.c.kept)))
+    wanted = label in kept_types or others_are_kept
+    connection.execute(sa.insert(labels).values(image_id=image_id, type=label, wanted=wanted, rater=rater, given=now()))
     regroup(connection, [image_id])
+
+
+def keep_labelled(connection: sa.Connection, kept_types: Collection[str]) -> None:
+    """For pictures that were given one of these types before the atlas was told to keep it."""
+    newly_wanted = sa.update(labels).where(labels.c.type.in_(kept_types), ~labels.c.wanted).values(wanted=True)
+    for image_id in set(connection.scalars(newly_wanted.returning(labels.c.image_id))):
+        regroup(connection, [image_id])
 
 
 def was_stored_or_labelled(connection: sa.Connection, image_id: str) -> bool:

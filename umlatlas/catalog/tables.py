@@ -87,6 +87,7 @@ labels = sa.Table(
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("image_id", _ID, sa.ForeignKey("images.id"), nullable=False, index=True),
     sa.Column("type", sa.Text, nullable=False),
+    sa.Column("wanted", sa.Boolean, nullable=False, comment="the atlas has been told to keep this type"),
     sa.Column("rater", sa.Text, nullable=False),
     sa.Column("given", sa.DateTime, nullable=False),
 )

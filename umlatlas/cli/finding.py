@@ -112,4 +112,4 @@ def export(
     if json:
         print_json({"folder": str(folder), "format": format, "exported": number})
     else:
-        print(f"Exported {counted(number, 'diagram')} to {folder}.")
+        print(f"Exported {counted(number, 'diagram')} to {folder.absolute()}")

@@ -55,20 +55,22 @@ class Repository:
     async def resolve(self) -> tuple[str | None, str]:
         """The commit to crawl (None in an empty repository), and the path that the source is confined to."""
         if not (within := self._source.within):
-            listed = await self._run("ls-remote", "origin", "HEAD")
-            return next(
-                (line.split()[0].decode() for line in listed.splitlines() if line.endswith(b"\tHEAD")), None
-            ), ""
+            # A bare repository's HEAD may name a branch that was never pushed.
+            commits = await self._commits("HEAD") or await self._commits("refs/heads/*")
+            return next(filter(None, map(commits.get, ("HEAD", "main", "master", *commits))), None), ""
         if pinned := re.fullmatch(r"([0-9a-f]{40})(?:/(.*))?", within):
             return pinned[1], pinned[2] or ""
-        listed = await self._run("ls-remote", "origin", "HEAD", "refs/heads/*", "refs/tags/*")
-        lines = (line.decode(errors="replace").split("\t") for line in listed.splitlines())
-        commits = {re.sub(r"^refs/(heads|tags)/|\^\{\}$", "", name): commit for commit, name in lines}
+        commits = await self._commits("HEAD", "refs/heads/*", "refs/tags/*")
         within = re.sub("^refs/(heads|tags)/", "", within)
         for name in sorted(commits, key=len, reverse=True):  # a branch name may hold slashes
             if f"{within}/".startswith(f"{name}/"):
                 return commits[name], within[len(name) + 1 :]
         raise UnreadableSource(f"it has no branch or tag {within.partition('/')[0]}")
+
+    async def _commits(self, *patterns: str) -> dict[str, str]:
+        listed = await self._run("ls-remote", "origin", *patterns)
+        lines = (line.decode(errors="replace").split("\t") for line in listed.splitlines())
+        return {re.sub(r"^refs/(heads|tags)/|\^\{\}$", "", name): commit for commit, name in lines}
 
     async def create(self, object_format: str = "sha1") -> None:
         await self._run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
@@ -148,6 +150,6 @@ def _environment(config: dict[str, str]) -> dict[str, str]:
 
 def _cause(complaint: str) -> str:
     if _REFUSED.search(complaint):
-        return "no such repository, or it is private (set GITHUB_TOKEN for a private one on GitHub)"
+        return "no such repository or local folder (a private repository on GitHub needs GITHUB_TOKEN)"
     lines = [line for line in complaint.splitlines() if line.strip() and not line.startswith("warning:")]
     return f"git says: {lines[0].removeprefix('fatal: ') if lines else 'nothing'}"

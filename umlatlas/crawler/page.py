@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 from lxml import etree
+from w3lib.url import safe_url_string
 
 from umlatlas.imaging.formats import has_image_name
 
@@ -22,6 +23,7 @@ class Page:
     images: dict[str, str] = field(default_factory=dict)
     """Address to words."""
     links: list[str] = field(default_factory=list)
+    """A link that is named like an image is in both, since wikis name pages so."""
 
 
 def read_page(html: str, url: str, robots_header: str = "") -> Page:
@@ -41,7 +43,7 @@ def read_page(html: str, url: str, robots_header: str = "") -> Page:
             if is_image or has_image_name(urlsplit(target).path):
                 words = [*page.images.get(target, "").split("\n"), *_description(element), heading]
                 page.images[target] = "\n".join(dict.fromkeys(filter(None, words)))[: 4 * _MOST_CHARACTERS]
-            else:
+            if not is_image:
                 page.links.append(target)
 
     metas = (each for each in root.iter("meta") if each.get("name", "").lower() in ("robots", "umlatlas"))
@@ -73,7 +75,8 @@ def _absolute(base: str, address: str | None) -> str:
     if not address or not address.strip():
         return ""
     try:
-        return urldefrag(urljoin(base, address.strip())).url
+        url = urldefrag(urljoin(base, address.strip())).url
+        return url if url.startswith("data:") else safe_url_string(url)
     except ValueError:
         return ""
 

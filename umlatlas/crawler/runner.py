@@ -12,7 +12,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings as ScrapySettings
 from scrapy.utils.defer import deferred_from_coro
 
-from umlatlas.catalog.counts import count, failures
+from umlatlas.catalog.counts import Visit, count, failures
 from umlatlas.catalog.tables import now
 from umlatlas.crawler import scrapy_settings
 from umlatlas.crawler.sources import Source
@@ -50,13 +50,14 @@ def crawl(workspace: Workspace, sources: Sequence[Source], report: Callable[[Pro
     for error in (workspace.fatal_error, *(each.exception() for each in crawls if each.done())):
         if error:
             raise error
+    visit = Visit(workspace.source_ids, started)
     with workspace.catalog.reading() as connection:
         return CrawlReport(
-            **asdict(count(connection, started)),
+            **asdict(count(connection, visit)),
             downloaded=workspace.progress.downloaded,
             decoded=workspace.progress.decoded,
             seconds=round(time.monotonic() - clock, 2),
-            failures=list(islice(failures(connection, started), _MOST_FAILURES_LISTED)),
+            failures=list(islice(failures(connection, visit), _MOST_FAILURES_LISTED)),
             failed_sources=workspace.failed_sources,
             notes=workspace.notes,
             interrupted=stop_asked.is_set(),

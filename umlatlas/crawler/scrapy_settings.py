@@ -40,6 +40,7 @@ DOWNLOAD_MAXSIZE = MAX_BYTES
 DOWNLOAD_WARNSIZE = 0
 RESPONSE_MAX_ACTIVE_SIZE = 32 * 2**20
 REDIRECT_MAX_TIMES = 10
+METAREFRESH_MAXDELAY = 2  # a page that waits longer is meant to be read
 RETRY_EXCEPTIONS = [  # Scrapy's list without time-outs: a response that trickles once will trickle again
     "scrapy.exceptions.DownloadConnectionRefusedError",
     "scrapy.exceptions.DownloadFailedError",

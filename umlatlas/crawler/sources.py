@@ -31,7 +31,7 @@ class Source:
 
     @property
     def key(self) -> str:
-        return f"{self.kind}:{self.file_pages.lower() or self.location}"
+        return f"{self.kind}:{self.file_pages.lower() or self.location.rstrip('/')}"
 
     def pinned_link(self, commit: str, path: bytes) -> str:
         if self.file_pages:

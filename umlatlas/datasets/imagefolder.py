@@ -15,9 +15,10 @@ from umlatlas.records import Diagram
 def export_imagefolder(diagrams: Iterable[Diagram], folder: Path) -> int:
     """The folder appears when it is complete. Returns the number of diagrams."""
     folder = folder.expanduser().resolve()
-    scratch, number = scratch_beside(folder), 0
+    # A folder that exists may be a mount point or someone's working folder, so it is filled and not replaced.
+    scratch, number = scratch_beside(folder / "export" if folder.is_dir() else folder), 0
     try:
-        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        if folder.exists() and (folder.is_file() or any(each.suffix != ".partial" for each in folder.iterdir())):
             raise UsageError(f"{folder} already holds something. Export to a new or empty folder.")
         scratch.mkdir(parents=True)
         with (scratch / "metadata.jsonl").open("w", encoding="utf-8") as metadata:
@@ -26,7 +27,11 @@ def export_imagefolder(diagrams: Iterable[Diagram], folder: Path) -> int:
                 number += 1
         if not number:
             raise AtlasError("No diagram matches, so nothing was exported.")
-        scratch.replace(folder)
+        if scratch.parent != folder:
+            scratch.replace(folder)
+        else:
+            for entry in sorted(scratch.iterdir(), key=Path.is_file):
+                entry.replace(folder / entry.name)
     except OSError as error:
         raise AtlasError(f"Cannot export to {folder}: {error}") from error
     finally:
@@ -37,6 +42,8 @@ def export_imagefolder(diagrams: Iterable[Diagram], folder: Path) -> int:
 def _exported(diagram: Diagram, folder: Path) -> dict[str, object]:
     original = shown = Path(diagram.type, f"{diagram.id}.{EXTENSIONS[diagram.format]}")
     (folder / diagram.type).mkdir(exist_ok=True)
+    if not Path(str(diagram.file)).is_file():
+        raise AtlasError(f"The atlas has lost {diagram.file}. Copy it back from {diagram.sightings[0].url}.")
     shutil.copyfile(str(diagram.file), folder / original)
     if diagram.format == "svg":  # data set loaders read only rasters
         from umlatlas.imaging.picture import decode

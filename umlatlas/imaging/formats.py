@@ -26,6 +26,7 @@ _SIGNATURES = {
 _LOOKALIKES = {
     "the file is empty": re.compile(rb"\Z"),
     "a Git LFS pointer, not the image itself": re.compile(rb"version https://git-lfs"),
+    "macOS metadata, not an image": re.compile(rb"\0\x05\x16\x07"),
     "a web page, not an image": re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE),
 }
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<|\xff\xfe<\0|\xfe\xff\0<")
@@ -72,15 +73,12 @@ def git_blob_id(data: bytes) -> str:
 
 
 def files_under(folder: Path, on_error: Callable[[OSError], object]) -> Iterator[Path]:
-    """Regular files in name order, outside `.git` and any atlas.
-
-    Links are not followed: one in a downloaded folder could otherwise pull any local file into an export.
-    """
+    """Regular files and links to them, in name order, outside `.git` and any atlas."""
     for parent, folders, files in os.walk(folder, onerror=on_error):
         is_atlas = "catalog.sqlite" in files
         folders[:] = sorted(name for name in folders if name != ".git" and not (is_atlas and name == "files"))
         paths = (Path(parent, name) for name in sorted(files))
-        yield from (path for path in paths if path.is_file() and not path.is_symlink())
+        yield from (path for path in paths if path.is_file())
 
 
 def printable(path: str | bytes | Path) -> str:

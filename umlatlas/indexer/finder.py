@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from umlatlas.catalog.database import Catalog
 from umlatlas.catalog.diagrams import load_diagrams
 from umlatlas.catalog.tables import groups
+from umlatlas.errors import UsageError
 from umlatlas.indexer.interface import Query, SearchIndex
 from umlatlas.indexer.sync import catch_up
 from umlatlas.indexer.words import parse_query
@@ -29,6 +30,8 @@ class Finder:
         return parse_query(text, [known_label(name, known) for name in typed])
 
     def hits(self, query: Query, limit: int | None, offset: int = 0) -> Iterator[Hit]:
+        if not all(0 <= number < 2**63 for number in (limit or 0, offset)):
+            raise UsageError("A limit or offset cannot be negative, or larger than any atlas.")
         catch_up(self._catalog, self.index)
         found = self.index.search(query, limit, offset)
         for start in range(0, len(found), _BATCH):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 Phrase = tuple[str, ...]
+Term = tuple[Phrase, ...]
+"""Matches where any of its phrases does."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,8 @@ class Document:
 
 @dataclass(frozen=True)
 class Query:
-    phrases: tuple[Phrase, ...] = ()
-    excluded: tuple[Phrase, ...] = ()
+    terms: tuple[Term, ...] = ()
+    excluded: tuple[Term, ...] = ()
     types: tuple[str, ...] = ()
 
 

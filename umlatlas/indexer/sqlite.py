@@ -5,7 +5,7 @@ from pathlib import Path
 
 from umlatlas.catalog.database import Database
 from umlatlas.errors import AtlasError
-from umlatlas.indexer.interface import Document, Phrase, Query
+from umlatlas.indexer.interface import Document, Query, Term
 
 _LAYOUT = 1
 """Raise this when the tables or the splitting of words change; existing indexes are then rebuilt."""
@@ -64,7 +64,7 @@ class SqliteIndex(Database):
 
     def search(self, query: Query, limit: int | None, offset: int = 0) -> list[tuple[str, float]]:
         matching, values = _matching(query)
-        score, order = (_RELEVANCE, "score DESC,") if query.phrases else ("confidence", "")
+        score, order = (_RELEVANCE, "score DESC,") if query.terms else ("confidence", "")
         sql = f"SELECT id, {score} AS score {matching} ORDER BY {order} confidence DESC, id LIMIT ? OFFSET ?"
         with self.reading() as connection:
             rows = connection.exec_driver_sql(sql, (*values, -1 if limit is None else limit, offset))
@@ -78,10 +78,10 @@ class SqliteIndex(Database):
 
 def _matching(query: Query) -> tuple[str, tuple[str, ...]]:
     tables, conditions, values = "documents", ["TRUE"], []
-    if query.phrases:
+    if query.terms:
         tables = "words CROSS JOIN documents ON key = words.rowid"
         conditions.append("words MATCH ?")
-        values.append(" AND ".join(_quoted(query.phrases)))
+        values.append(" AND ".join(_quoted(query.terms)))
     if query.excluded:
         conditions.append("key NOT IN (SELECT rowid FROM words WHERE words MATCH ?)")
         values.append(" OR ".join(_quoted(query.excluded)))
@@ -91,6 +91,6 @@ def _matching(query: Query) -> tuple[str, tuple[str, ...]]:
     return f"FROM {tables} WHERE {' AND '.join(conditions)}", tuple(values)
 
 
-def _quoted(phrases: Iterable[Phrase]) -> list[str]:
+def _quoted(terms: Iterable[Term]) -> list[str]:
     """Words hold only letters and digits, so quoting leaves nothing for FTS5 to take as syntax."""
-    return [f'"{" ".join(phrase)}"' for phrase in phrases]
+    return ["(" + " OR ".join(f'"{" ".join(phrase)}"' for phrase in term) + ")" for term in terms]

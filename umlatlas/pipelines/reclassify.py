@@ -6,7 +6,7 @@ from contextlib import closing
 import sqlalchemy as sa
 
 from umlatlas.catalog.database import Catalog
-from umlatlas.catalog.images import outdated_images, replace_verdict
+from umlatlas.catalog.images import keep_labelled, outdated_images, replace_verdict
 from umlatlas.pipelines.decoders import Decoders
 from umlatlas.records import Failure, Progress, Reclassified, Verdict
 from umlatlas.settings import Settings
@@ -17,7 +17,8 @@ def reclassify(catalog: Catalog, settings: Settings, on_progress: Callable[[Prog
     changed, failures = 0, []
     with closing(Decoders(settings)) as decoders:
         model = decoders.describe_model().result().version
-        with catalog.reading() as connection:
+        with catalog.writing() as connection:
+            keep_labelled(connection, settings.kept_types)
             rows = connection.execute(outdated_images(model, stored=True)).all()
         progress = Progress(found=len(rows))
         files = (catalog.files.path(row.id, row.format) for row in rows)

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from scrapy.crawler import Crawler
 
 from umlatlas.catalog.fingerprints import Fingerprint, aspect_of, record_fingerprint
-from umlatlas.catalog.images import record_image, was_stored_or_labelled
+from umlatlas.catalog.images import keep_labelled, record_image, was_stored_or_labelled
 from umlatlas.catalog.sightings import record_sighting
 from umlatlas.imaging.formats import git_blob_id
 from umlatlas.pipelines.examination import Examination
@@ -25,6 +25,10 @@ class Store(Stage):
         super().__init__(crawler)
         self._batch: list[ImageItem] = []
         self._is_complete = asyncio.Event()
+
+    def open_spider(self) -> None:
+        with self.workspace.catalog.writing() as connection:
+            keep_labelled(connection, self.workspace.settings.kept_types)
 
     async def process_item(self, item: ImageItem) -> ImageItem:
         if not self._batch:

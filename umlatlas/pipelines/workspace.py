@@ -30,6 +30,7 @@ class Workspace:
         self.progress = Progress()
         self.decoding = 0
         self.in_progress: dict[str, asyncio.Event] = {}
+        self.source_ids: set[int] = set()
         self.failed_sources: dict[str, str] = {}
         self.notes: list[str] = []
         self.fatal_error: BaseException | None = None

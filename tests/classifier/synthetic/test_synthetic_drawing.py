@@ -109,3 +109,9 @@ def test_classes_carry_stereotypes_but_nothing_that_means_profile(folder):
     assert sum(text.startswith(("«", "<<")) for text in texts) > len(classes)
     assert not any("metaclass" in text or "stereotype" in text for text in texts)
     assert all(edge["target_marker"] != "filled_triangle" for geometry in classes for edge in geometry["edges"])
+
+
+def test_existing_labels_are_never_overwritten(tmp_path):
+    (tmp_path / "labels.csv").write_text("mine")
+    with pytest.raises(UsageError, match="already has"):
+        generate(tmp_path, 1, tools=["drawing"])

@@ -20,6 +20,7 @@ def test_figures_and_the_report(tmp_path):
         [1, 1 / 2, 2 / 3], abs=1e-4
     )
     assert (classes["recall"]["low"], classes["recall"]["high"]) == (0, 1)
+    assert result["by_type"]["sequence"]["recall"]["low"] == pytest.approx(0.207, abs=0.001)
     assert [result["figures"][name]["value"] for name in ("accuracy", "uml_f1", "false_keeps")] == [0.75, 1, 0]
     assert [failure["error"] for failure in result["failures"]] == ["the file is empty"]
     page = (tmp_path / "report/errors.html").read_text()

@@ -2,6 +2,7 @@
 
 import random
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -55,9 +56,10 @@ def _examples_in(place: Path) -> list[Example]:
 def _from_table(table: Path) -> list[Example]:
     examples = []
     for line, row in read_table(table, ("path", "label"), _COLUMNS):
-        path = (table.parent / row["path"].replace("\\", "/")).resolve()
-        if not path.is_file():
-            raise UsageError(f"{table}, line {line}: there is no file {path}.")
+        typed = row["path"].replace("\\", "/")
+        spellings = (typed, unicodedata.normalize("NFC", typed), unicodedata.normalize("NFD", typed))
+        if not (path := next((file.resolve() for each in spellings if (file := table.parent / each).is_file()), None)):
+            raise UsageError(f"{table}, line {line}: there is no file {table.parent / typed}.")
         if (split := _SPLITS.get(row.get("split", "").lower())) is None:
             raise UsageError(f"{table}, line {line}: the split must be train, validation or test, not {row['split']}.")
         author = row.get("author", "").casefold() or str(path)

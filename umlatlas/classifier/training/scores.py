@@ -12,6 +12,7 @@ from umlatlas.records import Estimate, Evaluation, Failure, TypeScore
 
 UML_SHARE_OF_A_CRAWL = 0.02
 _RESAMPLES = 1000
+_Z = 1.96
 
 
 @dataclass(frozen=True)
@@ -57,24 +58,40 @@ def scored(answers: Sequence[Answer], failures: list[Failure]) -> Evaluation:
     if set(present) & set(UML) and set(present) - set(UML):
         others = tuple(set(labels_in(answers)) - set(UML))
         (_, recall, uml_f1), (_, rejected, others_f1) = of(*UML), of(*others)
-        kept = UML_SHARE_OF_A_CRAWL * recall
         figures |= {"uml_f1": uml_f1, "uml_recall": recall, "false_keeps": 1 - rejected}
-        figures["precision_at_2_percent"] = _ratio(kept, kept + (1 - UML_SHARE_OF_A_CRAWL) * (1 - rejected))
         if set(present) <= set(LABELS):
             figures["type_f1"] = np.nanmean(
                 [*(by_label[each][2] for each in present if each in UML), others_f1], axis=0
             )
-    by_type = {
-        label: TypeScore(int((wanted == label).sum()), *map(_estimate, series)) for label, series in by_label.items()
-    }
-    return Evaluation(len(answers), {name: _estimate(series) for name, series in figures.items()}, by_type, failures)
+    by_type = {}
+    for label, (precision, recall, f1) in by_label.items():
+        pictures, claimed = int((wanted == label).sum()), int((given == label).sum())
+        estimates = _estimate(precision, claimed), _estimate(recall, pictures), _estimate(f1, (pictures + claimed) / 2)
+        by_type[label] = TypeScore(pictures, *estimates)
+    diagrams = int(np.isin(wanted, UML).sum())
+    sizes = {"uml_recall": diagrams, "uml_f1": diagrams, "false_keeps": len(answers) - diagrams}
+    overall = {name: _estimate(series, sizes.get(name, len(answers))) for name, series in figures.items()}
+    if "false_keeps" in overall:
+        overall["precision_at_2_percent"] = _precision_in_a_crawl(overall["uml_recall"], overall["false_keeps"])
+    return Evaluation(len(answers), overall, by_type, failures)
+
+
+def _precision_in_a_crawl(recall: Estimate, false_keeps: Estimate) -> Estimate:
+    cases = ((recall.value, false_keeps.value), (recall.low, false_keeps.high), (recall.high, false_keeps.low))
+    kept = [(UML_SHARE_OF_A_CRAWL * right, (1 - UML_SHARE_OF_A_CRAWL) * wrong) for right, wrong in cases]
+    return Estimate(*(round(right / (right + wrong), 4) if right else 0 for right, wrong in kept))
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:
     return np.asarray(np.divide(part, whole, out=np.full(len(whole), np.nan), where=whole > 0))
 
 
-def _estimate(series: Floats) -> Estimate:
-    if np.isnan(series[0]):  # such as the precision of a label that was never given
+def _estimate(series: Floats, pictures: float) -> Estimate:
+    """Never narrower than Wilson's interval: resampling a few right answers would claim certainty."""
+    if np.isnan(value := series[0]):  # such as the precision of a label that was never given
         return Estimate(0, 0, 1)
-    return Estimate(*(round(float(each), 4) for each in (series[0], *np.nanpercentile(series, [2.5, 97.5]))))
+    spread = _Z**2 / pictures
+    margin = np.sqrt(spread * value * (1 - value) + spread**2 / 4)
+    wilson = (value + spread / 2 + np.array([-margin, margin])) / (1 + spread)
+    bounds = [*np.nanpercentile(series, [2.5, 97.5]), *wilson.clip(0, 1)]
+    return Estimate(*(round(float(each), 4) for each in (value, min(bounds), max(bounds))))

@@ -63,7 +63,9 @@ class AtlasSpider(Spider):
 
     def open_source(self, source: Source) -> Row:
         with self.workspace.catalog.writing() as connection:
-            return open_source(connection, printable(source.key), source.kind, printable(source.location))
+            row = open_source(connection, printable(source.key), source.kind, printable(source.location))
+        self.workspace.source_ids.add(row.id)
+        return row
 
     def source_failed(self, row: Row, cause: str) -> None:
         self.logger.error("Cannot read %s: %s", row.location, cause)

@@ -23,7 +23,7 @@ class FolderSpider(TreeSpider):
             raise UnreadableSource("no such file or folder (a web address starts with https://)")
         closed_folders: list[OSError] = []
         if location.is_dir():
-            root, (files, captions) = location, await asyncio.to_thread(_survey, location, closed_folders)
+            root, (files, captions) = location, await asyncio.to_thread(self._survey, location, closed_folders)
         else:
             root, files, captions = location.parent, [location], Captions()
         self.workspace.progress.found += len(files)
@@ -46,13 +46,20 @@ class FolderSpider(TreeSpider):
                 item.error = str(error)
         return item
 
-
-def _survey(folder: Path, closed_folders: list[OSError]) -> tuple[list[Path], Captions]:
-    images, captions = [], Captions()
-    for file in files_under(folder, closed_folders.append):
-        if has_image_name(file.name):
-            images.append(file)
-        elif is_markdown(file.name):
-            with suppress(OSError), file.open("rb") as markdown:  # without it the images only lack some words
-                captions.read(printable(file.relative_to(folder).as_posix()), markdown.read(MAX_MARKDOWN_BYTES))
-    return images, captions
+    def _survey(self, folder: Path, closed_folders: list[OSError]) -> tuple[list[Path], Captions]:
+        images, captions, leading_out = [], Captions(), 0
+        for file in files_under(folder, closed_folders.append):
+            # A link in a downloaded folder could otherwise pull any local picture into an export.
+            if file.is_symlink() and not file.resolve().is_relative_to(folder):
+                leading_out += has_image_name(file.name)
+            elif has_image_name(file.name):
+                images.append(file)
+            elif is_markdown(file.name):
+                with suppress(OSError), file.open("rb") as markdown:  # without it the images only lack some words
+                    captions.read(printable(file.relative_to(folder).as_posix()), markdown.read(MAX_MARKDOWN_BYTES))
+        if leading_out:
+            note = (
+                f"links to images outside {printable(folder)} were not followed ({leading_out}); name their folder too"
+            )
+            self.workspace.notes.append(note)
+        return images, captions

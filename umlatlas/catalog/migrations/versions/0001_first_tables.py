@@ -89,6 +89,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("image_id", sa.String(64), nullable=False),
         sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("wanted", sa.Boolean(), nullable=False),
         sa.Column("rater", sa.Text(), nullable=False),
         sa.Column("given", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(

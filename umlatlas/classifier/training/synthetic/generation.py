@@ -54,6 +54,8 @@ def generate(folder: Path, count: int, *, seed: int = 0, tools: Sequence[str] = 
         raise UsageError(f"Choose tools from {', '.join(TOOLS)}; got: {', '.join(tools) or 'none'}.")
     if count < 0:
         raise UsageError(f"The number of pictures cannot be negative; got {count}.")
+    if (folder / "labels.csv").exists():
+        raise UsageError(f"{folder} already has a labels.csv. Choose another folder.")
     return _write(folder, count, seed, {name: _TOOLS[name]() for name in TOOLS if name in tools})
 
 
