@@ -4,10 +4,10 @@ Methods import what they need when called, so that no command waits for the libr
 """
 
 import getpass
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from os import PathLike, fspath
+from os import fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -18,10 +18,11 @@ from umlatlas.records import (
     CrawlReport,
     Diagram,
     Failure,
-    Progress,
+    OnProgress,
     Reclassified,
     Results,
     Stats,
+    StrPath,
     unwatched,
 )
 from umlatlas.settings import load_settings
@@ -29,9 +30,6 @@ from umlatlas.settings import load_settings
 if TYPE_CHECKING:
     from umlatlas.catalog.database import Catalog
     from umlatlas.indexer.finder import Finder
-
-StrPath = str | PathLike[str]
-OnProgress = Callable[[Progress], None]
 
 
 class Atlas:

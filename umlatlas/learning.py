@@ -1,8 +1,7 @@
 """Training and evaluating models, and getting the data for it. None of this needs an atlas."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib.util import find_spec
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,14 +17,11 @@ from umlatlas.classifier.training.examples import (
 from umlatlas.classifier.training.recipe import recipe_named
 from umlatlas.errors import UsageError
 from umlatlas.labels import label_spelling
-from umlatlas.records import Classified, Evaluation, Failure, Progress, Rebuilt, Trained, unwatched
+from umlatlas.records import Classified, Evaluation, Failure, OnProgress, Progress, Rebuilt, StrPath, Trained, unwatched
 from umlatlas.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from umlatlas.classifier.training.scores import Answer
-
-StrPath = str | PathLike[str]
-OnProgress = Callable[[Progress], None]
 
 
 def train(

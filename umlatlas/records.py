@@ -1,6 +1,10 @@
 """What an atlas answers with. `dataclasses.asdict` of any of these is what `--json` prints."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from os import PathLike
+
+StrPath = str | PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,9 @@ class Progress:
     decoded: int = 0
     step: str = ""
     """Set while a job is on something other than its main work."""
+
+
+OnProgress = Callable[[Progress], None]
 
 
 def unwatched(_: Progress) -> None:

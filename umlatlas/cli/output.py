@@ -4,12 +4,12 @@ import json
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
-from umlatlas.records import Progress
+from umlatlas.records import OnProgress, Progress
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 _SECONDS_BETWEEN_LINES = 10
@@ -48,7 +48,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 
 @contextmanager
-def progress_display(doing: str) -> Iterator[Callable[[Progress], None]]:
+def progress_display(doing: str) -> Iterator[OnProgress]:
     """A bar on a terminal; in a log, a line now and then."""
     if not sys.stderr.isatty():
         due = time.monotonic() + _SECONDS_BETWEEN_LINES

@@ -3,13 +3,12 @@
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
 from umlatlas.crawler.sources import Source
 from umlatlas.errors import AtlasError
-from umlatlas.records import CrawlReport, Progress
+from umlatlas.records import CrawlReport, OnProgress
 from umlatlas.settings import Settings
 
 
@@ -20,7 +19,7 @@ class Job:
     refetch: bool = False
 
 
-def run_crawl(job: Job, on_progress: Callable[[Progress], None]) -> CrawlReport:
+def run_crawl(job: Job, on_progress: OnProgress) -> CrawlReport:
     """The job travels on standard input, where a token is safe. Closing that input asks the crawl to stop."""
     command = [sys.executable, "-P", "-m", "umlatlas.crawler.crawl_process"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:

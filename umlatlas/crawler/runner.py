@@ -4,7 +4,7 @@ import asyncio
 import logging
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import islice
 
@@ -17,13 +17,13 @@ from umlatlas.catalog.tables import now
 from umlatlas.crawler import scrapy_settings
 from umlatlas.crawler.sources import Source
 from umlatlas.pipelines.workspace import Workspace
-from umlatlas.records import CrawlReport, Progress
+from umlatlas.records import CrawlReport, OnProgress
 
 _MOST_FAILURES_LISTED = 1000
 _SECONDS_BETWEEN_REPORTS = 0.2
 
 
-def crawl(workspace: Workspace, sources: Sequence[Source], report: Callable[[Progress], None]) -> CrawlReport:
+def crawl(workspace: Workspace, sources: Sequence[Source], report: OnProgress) -> CrawlReport:
     started, clock = now(), time.monotonic()
     settings = ScrapySettings()
     settings.setmodule(scrapy_settings)

@@ -5,7 +5,6 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,7 +12,7 @@ from umlatlas.atomic import write_whole
 from umlatlas.crawler.git import Repository
 from umlatlas.crawler.sources import parse_source
 from umlatlas.errors import UnreadableSource, UsageError
-from umlatlas.records import Failure, Progress, Rebuilt
+from umlatlas.records import Failure, OnProgress, Progress, Rebuilt
 from umlatlas.settings import Settings
 from umlatlas.spreadsheet import read_table
 
@@ -23,9 +22,7 @@ _REPOSITORIES_AT_ONCE = 4
 Row = dict[str, str]
 
 
-def rebuild_corpus(
-    manifest: Path | None, folder: Path, settings: Settings, on_progress: Callable[[Progress], None]
-) -> Rebuilt:
+def rebuild_corpus(manifest: Path | None, folder: Path, settings: Settings, on_progress: OnProgress) -> Rebuilt:
     """labels.csv lists the files that could be had. Run again, it fetches only the rest and keeps your edits."""
     rows = _read_manifest(manifest or SHIPPED_MANIFEST)
     if (listed := folder / "labels.csv").exists():

@@ -1,6 +1,5 @@
 """A new model's verdicts for the images whose pixels are stored."""
 
-from collections.abc import Callable
 from contextlib import closing
 
 import sqlalchemy as sa
@@ -8,11 +7,11 @@ import sqlalchemy as sa
 from umlatlas.catalog.database import Catalog
 from umlatlas.catalog.images import keep_labelled, outdated_images, replace_verdict
 from umlatlas.pipelines.decoders import Decoders
-from umlatlas.records import Failure, Progress, Reclassified, Verdict
+from umlatlas.records import Failure, OnProgress, Progress, Reclassified, Verdict
 from umlatlas.settings import Settings
 
 
-def reclassify(catalog: Catalog, settings: Settings, on_progress: Callable[[Progress], None]) -> Reclassified:
+def reclassify(catalog: Catalog, settings: Settings, on_progress: OnProgress) -> Reclassified:
     """Each verdict is committed alone, so an interrupted run goes on where it stopped."""
     changed, failures = 0, []
     with closing(Decoders(settings)) as decoders:

@@ -6,7 +6,7 @@ import math
 import platform
 import time
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from umlatlas.classifier.training.examples import Example
 from umlatlas.classifier.training.module import DiagramModule
 from umlatlas.classifier.training.recipe import Recipe
 from umlatlas.errors import UsageError
-from umlatlas.records import Progress
+from umlatlas.records import OnProgress, Progress
 from umlatlas.settings import Settings
 
 CHECKPOINT = "resume.ckpt"
@@ -46,7 +46,7 @@ def _reuse_freed_memory() -> None:
 
 
 class _Reporter(Callback):
-    def __init__(self, batch: int, on_progress: Callable[[Progress], None]) -> None:
+    def __init__(self, batch: int, on_progress: OnProgress) -> None:
         self._batch, self._on_progress = batch, on_progress
 
     def on_train_batch_end(self, trainer: Trainer, pl_module: LightningModule, *_: Any, **__: Any) -> None:
@@ -97,9 +97,7 @@ class Fitter:
             self._loaders = 0
         self._start = {name: value.clone() for name, value in self._trained.state_dict().items()}
 
-    def fit(
-        self, taught: list[Example], held: list[Example], folder: Path | None, on_progress: Callable[[Progress], None]
-    ) -> None:
+    def fit(self, taught: list[Example], held: list[Example], folder: Path | None, on_progress: OnProgress) -> None:
         """With a folder, it logs and validates there, and goes on from the checkpoint that a killed run left."""
         recipe = self._recipe
         steps = max(math.ceil(recipe.epochs * len(taught) / recipe.batch), recipe.fewest_steps)

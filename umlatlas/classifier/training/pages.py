@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
@@ -16,7 +16,7 @@ from umlatlas.classifier.view import WORKING_SIDE, page_of
 from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.formats import read_image_file
 from umlatlas.imaging.picture import Grey, decode, fitted
-from umlatlas.records import Failure, Progress
+from umlatlas.records import Failure, OnProgress, Progress
 
 _LAYOUT = 1
 """Raise this when `decode` or `page_of` gives other pixels."""
@@ -33,7 +33,7 @@ def read_small_page(file: Path, longest_side: int) -> Grey:
 
 
 def prepare_pages(
-    examples: Sequence[Example], threads: int, on_progress: Callable[[Progress], None]
+    examples: Sequence[Example], threads: int, on_progress: OnProgress
 ) -> tuple[dict[Path, Path], list[Failure]]:
     """The page file for each picture that can be read, and the reason for each that cannot."""
     pages, failures, progress = {}, [], Progress(found=len(examples), step="Decoding")

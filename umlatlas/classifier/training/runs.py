@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -21,10 +20,9 @@ from umlatlas.classifier.training.recipe import Recipe
 from umlatlas.classifier.training.saving import export, load_weights
 from umlatlas.classifier.training.scores import Answer, scored
 from umlatlas.errors import UsageError
-from umlatlas.records import Failure, Progress, Trained
+from umlatlas.records import Failure, OnProgress, Trained
 from umlatlas.settings import Settings
 
-OnProgress = Callable[[Progress], None]
 _PLAN = "recipe.json"
 
 
