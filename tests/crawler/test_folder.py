@@ -139,7 +139,9 @@ def test_a_stopped_crawl_goes_on_to_the_same_atlas(atlas, tmp_path, stop, status
         folder, {f"zz/{number}.png": encoded(Image.effect_noise((300 + 20 * number, 900), 9)) for number in range(60)}
     )
     command = [*UMLATLAS, "crawl", folder, "--workers", "1"]
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on "ignore"
     process = subprocess.Popen(command, start_new_session=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    signal.signal(signal.SIGINT, before)
     while not list(tmp_path.glob("atlas/files/*/*")) and process.poll() is None:
         time.sleep(0.01)
     os.killpg(process.pid, stop)

@@ -91,7 +91,7 @@ def test_a_student_learns_from_a_teacher_on_unlabelled_pictures(trained, shapes,
 def test_any_backbone_cross_validates_on_cached_features(shapes, strategy):
     small = {"backbone": "resnet10t", "pretrained": False, "view": "square", "sides": [96], "copies": 2}
     evaluation = learning.cross_validate(
-        shapes, folds=3, strategy=strategy, epochs=60 if strategy == "base" else 5, rate=0.01, batch=8, **small
+        shapes, folds=3, strategy=strategy, epochs=60 if strategy == "base" else 12, rate=0.01, batch=8, **small
     )
     assert evaluation.pictures == 36
     assert evaluation.figures["accuracy"].value > 0.75
