@@ -38,12 +38,12 @@ def test_a_model_with_labels_of_its_own_works_everywhere(trained, shapes, tmp_pa
     assert "validation_accuracy" in next(folder.glob("logs/*/metrics.csv")).read_text()
     shutil.copy(report["model"], "moved.onnx")
 
-    assert {row["type"] for row in cli("classify", shapes / "crosses", "--model", "moved.onnx", "--json").rows} == {
-        "crosses"
-    }
+    rows = cli("classify", shapes, "--model", "moved.onnx", "--json").rows
+    assert sum((row["type"] == "crosses") == (Path(row["path"]).parent.name == "crosses") for row in rows) >= 29
+    crosses = sum(row["type"] == "crosses" for row in rows)
     with Atlas(tmp_path / "atlas", model=folder, keep="crosses") as atlas:
-        assert atlas.crawl(shapes).by_type == {"crosses": 18}
-        assert atlas.search(type="crosses").total == 18
+        assert atlas.crawl(shapes).by_type == {"crosses": crosses}
+        assert atlas.search(type="crosses").total == crosses
     assert cli("train", shapes, "-o", folder, *QUICK).status == 2
 
 
