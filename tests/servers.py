@@ -82,30 +82,39 @@ class GitHost(Server):
         super().__init__()
 
     def commit(self, name, files, branch="main"):
+        """A content of None deletes its path."""
         folder = self.root / name
-        git(self.root, "init", "--quiet", f"--initial-branch={branch}", name)
-        git(folder, "config", "uploadpack.allowFilter", "true")
+        if not (folder / ".git").exists():
+            git(self.root, "init", "--quiet", "--template=", f"--initial-branch={branch}", name)
+            git(folder, "config", "uploadpack.allowFilter", "true")
+            git(folder, "config", "uploadpack.allowAnySHA1InWant", "true")
         git(folder, "checkout", "--quiet", "-B", branch)
         for path, content in files.items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(content)
+            if content is None:
+                (folder / path).unlink()
+            else:
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(content)
         git(folder, "add", "--all")
-        git(folder, "commit", "--quiet", "--message=Add pictures")
+        git(folder, "-c", "maintenance.auto=false", "commit", "--quiet", "--message=Add pictures")
         return git(folder, "rev-parse", "HEAD")
 
     def answer(self, request):
-        path, _, query = request.path.partition("?")
-        environment = os.environ | {
+        path = unquote(request.path.partition("?")[0]).replace(".git/", "/")
+        return self.backend(request, path, request.rfile.read(int(request.headers.get("Content-Length", 0))))
+
+    def backend(self, request, path, given):
+        environment = {
+            "PATH": os.environ["PATH"],
             "GIT_PROJECT_ROOT": str(self.root),
             "GIT_HTTP_EXPORT_ALL": "1",
-            "PATH_INFO": unquote(path).replace(".git/", "/"),
-            "QUERY_STRING": query,
+            "PATH_INFO": path,
+            "QUERY_STRING": request.path.partition("?")[2],
             "REQUEST_METHOD": request.command,
             "CONTENT_TYPE": request.headers.get("Content-Type", ""),
             "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
             "HTTP_CONTENT_ENCODING": request.headers.get("Content-Encoding", ""),
         }
-        given = request.rfile.read(int(request.headers.get("Content-Length", 0)))
         output = subprocess.run(["git", "http-backend"], input=given, env=environment, capture_output=True).stdout
         head, _, body = output.partition(b"\r\n\r\n")
         headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
