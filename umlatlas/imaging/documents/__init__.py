@@ -1,0 +1,1 @@
+"""The pictures inside PDF, DOCX and PPTX files."""

@@ -1,0 +1,1 @@
+"""DOCX and PPTX: zip archives of XML and media."""

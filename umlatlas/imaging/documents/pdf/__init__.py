@@ -1,0 +1,1 @@
+"""Embedded images, and figures drawn as vectors."""
