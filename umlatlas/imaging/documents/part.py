@@ -17,5 +17,5 @@ class Part:
 
 
 def as_words(*texts: str) -> str:
-    lines = (" ".join(text.split())[:_LONGEST_LINE] for text in texts)
+    lines = (" ".join(text.replace("\u200b", "").split())[:_LONGEST_LINE] for text in texts)
     return "\n".join(dict.fromkeys(filter(None, lines)))

@@ -1,10 +1,13 @@
 """Where DOCX and PPTX markup places a picture."""
 
+import re
 from dataclasses import dataclass
 
 from umlatlas.imaging.documents.office.archive import Element, Link, attribute
 
 PICTURE_TAGS = ("{*}blip", "{*}imagedata")
+
+_FOLDERS = re.compile(r"^[A-Z]:\\.*\\")  # Office fills in the path that the picture came from
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,10 @@ def files_of(picture: Element, links: dict[str, Link]) -> tuple[str, ...]:
 
 def alternative_text(picture: Element) -> list[str]:
     if picture.tag.endswith("}imagedata"):
-        return [picture.getparent().get("alt", "")]
+        return [_FOLDERS.sub("", picture.getparent().get("alt", ""))]
     properties = [
         *(shape.find("*/{*}cNvPr") for shape in picture.iterancestors("{*}pic", "{*}sp", "{*}graphicFrame")),
         *(drawing.find("{*}docPr") for drawing in picture.iterancestors("{*}inline", "{*}anchor")),
     ]
-    return [found.get(name, "") for found in properties if found is not None for name in ("title", "descr")]
+    texts = (found.get(name, "") for found in properties if found is not None for name in ("title", "descr"))
+    return [_FOLDERS.sub("", text) for text in texts]

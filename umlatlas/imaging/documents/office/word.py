@@ -1,11 +1,14 @@
 """The pictures of a DOCX, with their pages and captions."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from umlatlas.imaging.documents.captions import is_caption
 from umlatlas.imaging.documents.office.archive import Archive, Element, Link, attribute, text_of
 from umlatlas.imaging.documents.office.placed import PICTURE_TAGS, Placed, alternative_text, files_of
 from umlatlas.imaging.documents.part import as_words
+
+_LONGEST_UNSTYLED_HEADING = 80
 
 
 def placed_in_document(archive: Archive, document: Element, links: dict[str, Link]) -> Iterator[Placed]:
@@ -17,10 +20,20 @@ def placed_in_document(archive: Archive, document: Element, links: dict[str, Lin
         if _style(paragraph, styles).startswith(("heading", "title")):
             heading = text_of(paragraph) or heading
         if pictures := list(paragraph.iter(*PICTURE_TAGS)):
-            caption = _caption([*paragraphs[at : at + 3], *paragraphs[max(at - 1, 0) : at]], styles)
+            before, after = (
+                _up_to_a_picture(paragraphs[max(at - 3, 0) : at][::-1]),
+                _up_to_a_picture(paragraphs[at + 1 : at + 3]),
+            )
+            caption = _caption([paragraph, *after, *before[:1]], styles)
+            lead = next(filter(None, map(text_of, [paragraph, *before])), "")  # many headings are only set in bold
+            lead = lead if len(lead) <= _LONGEST_UNSTYLED_HEADING and not is_caption(lead) else ""
             for picture in pictures:
-                words = as_words(caption, *alternative_text(picture), heading)
+                words = as_words(caption, *alternative_text(picture), lead, heading)
                 yield Placed(pages.get(picture), words, files_of(picture, links))
+
+
+def _up_to_a_picture(paragraphs: list[Element]) -> list[Element]:
+    return list(takewhile(lambda paragraph: next(paragraph.iter(*PICTURE_TAGS), None) is None, paragraphs))
 
 
 def _in_text_box(element: Element) -> bool:
@@ -48,7 +61,9 @@ def _caption(nearby: list[Element], styles: dict[str, str]) -> str:
 
 
 def _pages(document: Element) -> dict[Element, int]:
-    """Each picture's page. Word records where it last broke the pages; other programs leave only forced breaks."""
+    """Each picture's page. Word records where it last broke the pages; other programs do not."""
+    if document.find(".//{*}lastRenderedPageBreak") is None:
+        return {}
     pages, page = {}, 1
     just_broken = False  # a forced break and the record of it are one break
     last_row = None
@@ -69,4 +84,4 @@ def _pages(document: Element) -> dict[Element, int]:
             just_broken = False
         elif attribute(element, "type") == "page":
             page, just_broken = page + 1, True
-    return pages if page > 1 else {}
+    return pages

@@ -38,9 +38,8 @@ class Canvas:
 
 
 def is_blank(pixels: Pixels) -> bool:
-    return not cv2.norm(pixels[1:], pixels[:-1], cv2.NORM_INF) or not cv2.norm(
-        pixels[:, 1:], pixels[:, :-1], cv2.NORM_INF
-    )
+    """One colour or a plain gradient: every row is the same, or every column."""
+    return np.array_equal(pixels[1:], pixels[:-1]) or np.array_equal(pixels[:, 1:], pixels[:, :-1])
 
 
 def as_png(pixels: Pixels) -> bytes:

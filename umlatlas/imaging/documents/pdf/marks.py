@@ -1,14 +1,14 @@
 """What is on a page, and where. PDFium's own calls are used, as its wrappers cost more than the work."""
 
 import math
-from ctypes import c_float, c_int, c_uint
+from ctypes import c_float, c_int, c_uint, c_ushort
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
 from typing import Any
 
 import pypdfium2.raw as pdfium
-from pypdfium2 import PdfMatrix, PdfPage
+from pypdfium2 import PdfMatrix, PdfPage, PdfTextPage
 
 from umlatlas.imaging.documents.limits import MAX_OBJECTS_ON_A_PAGE, check_count
 from umlatlas.imaging.documents.pdf.box import Box, around
@@ -39,7 +39,7 @@ def page_box(page: PdfPage) -> Box:
     return Box(0, 0, *page.get_size())
 
 
-def as_shown(page: PdfPage) -> PdfMatrix:
+def _as_shown(page: PdfPage) -> PdfMatrix:
     left, bottom, right, top = page.get_bbox()
     return {
         0: PdfMatrix(1, 0, 0, -1, -left, top),
@@ -69,7 +69,7 @@ def marks_on(page: PdfPage) -> list[Mark]:
             else:
                 marks.append(Mark(_kind(handle, object_type, box), box, handle, outer))
 
-    collect(page.raw, pdfium.FPDFPage_CountObjects(page), pdfium.FPDFPage_GetObject, as_shown(page), page_box(page))
+    collect(page.raw, pdfium.FPDFPage_CountObjects(page), pdfium.FPDFPage_GetObject, _as_shown(page), page_box(page))
     return marks
 
 
@@ -77,11 +77,24 @@ def placement(mark: Mark) -> PdfMatrix:
     return _matrix(mark.handle).multiply(mark.outer)
 
 
+def text_of(mark: Mark, text_page: PdfTextPage) -> str:
+    """Empty for outlines."""
+    size = pdfium.FPDFTextObj_GetText(mark.handle, text_page, None, 0)
+    pdfium.FPDFTextObj_GetText(mark.handle, text_page, text := (c_ushort * (size // 2))(), size)
+    return bytes(text)[:-2].decode("utf-16-le", errors="ignore")
+
+
 def type_size(mark: Mark) -> float:
     if not pdfium.FPDFTextObj_GetFontSize(mark.handle, size := c_float()):
         return mark.box.height
     matrix = placement(mark)
     return abs(size.value) * math.hypot(matrix.c, matrix.d) or mark.box.height
+
+
+def quarter_turns(mark: Mark) -> int:
+    """Clockwise, as shown."""
+    matrix = placement(mark)
+    return round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
 
 
 def is_square_cut(mark: Mark) -> bool:
@@ -135,7 +148,7 @@ def _kind(handle: Any, object_type: int, box: Box) -> Kind:
     pdfium.FPDFPath_GetDrawMode(handle, filled := c_int(), stroked := c_int())
     if stroked.value:
         return Kind.SHAPE
-    if box.height < _LETTER_HEIGHT and pdfium.FPDFPath_CountSegments(handle) > _LETTER_POINTS:
+    if 2 < box.height < _LETTER_HEIGHT and pdfium.FPDFPath_CountSegments(handle) > max(_LETTER_POINTS, box.width):
         return Kind.TEXT  # printed as outlines
     red, green, blue, alpha = c_uint(), c_uint(), c_uint(), c_uint()
     known = pdfium.FPDFPageObj_GetFillColor(handle, red, green, blue, alpha)

@@ -13,6 +13,7 @@ from umlatlas.imaging.documents.pdf.canvas import Canvas
 from umlatlas.imaging.documents.pdf.figures import Figure, figures_on, file_of_figure
 from umlatlas.imaging.documents.pdf.images import Mosaic, file_of_mosaic, mosaics_among
 from umlatlas.imaging.documents.pdf.marks import Kind, marks_on, page_box
+from umlatlas.imaging.documents.pdf.template import Template, template_of
 from umlatlas.imaging.documents.pdf.text import lines_on, words_for
 
 
@@ -20,10 +21,11 @@ def parts_of_pdf(data: bytes) -> Generator[Part, None, None]:
     seen: set[bytes] = set()
     with closing(_opened(data)) as document:
         check_count(len(document), MAX_PAGES, "pages")
+        template = template_of(document)
         for number in range(1, len(document) + 1):
             try:
                 with closing(document[number - 1]) as page:
-                    yield from _parts_on(page, number, seen)
+                    yield from _parts_on(page, number, template, seen)
             except PdfiumError:
                 yield Part(number, "", None, "damaged page in the PDF")
             except UnreadableImage as error:
@@ -39,12 +41,12 @@ def _opened(data: bytes) -> PdfDocument:
         raise UnreadableImage("damaged PDF: it is cut short, corrupt or without pages") from error
 
 
-def _parts_on(page: PdfPage, number: int, seen: set[bytes]) -> Iterator[Part]:
+def _parts_on(page: PdfPage, number: int, template: Template, seen: set[bytes]) -> Iterator[Part]:
     marks = marks_on(page)
     if not page_box(page).area or not any(mark.kind in (Kind.SHAPE, Kind.IMAGE) for mark in marks):
         return
     lines, mosaics = lines_on(page, marks), mosaics_among(marks)
-    figures = figures_on(page_box(page), marks, lines, mosaics)
+    figures = figures_on(page_box(page), marks, lines, mosaics, template)
     pictures: list[Figure | Mosaic] = [*figures, *(mosaic for mosaic in mosaics if _stands_alone(mosaic, figures))]
     canvas = Canvas(page, marks)
     for picture in sorted(pictures, key=lambda picture: (picture.box.top, picture.box.left)):

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
-from pypdfium2 import PdfMatrix, PdfPage
+from pypdfium2 import PdfPage
 
 from umlatlas.imaging.documents.captions import is_caption
 from umlatlas.imaging.documents.part import as_words
 from umlatlas.imaging.documents.pdf.box import Box, around
-from umlatlas.imaging.documents.pdf.marks import Kind, Mark, as_shown, type_size
+from umlatlas.imaging.documents.pdf.marks import Kind, Mark, text_of, type_size
 
 _WORD = re.compile(r"[\u3040-\u9fff]{1,3}|(?<!\S)[^\W\d_]+[,.;]?(?!\S)")
 _WORDS_IN_PROSE = 8
-_LINES_TO_A_CAPTION = 5
+_LINES_AWAY = 6
 
 
 @dataclass(eq=False)
@@ -29,32 +29,40 @@ class Line:
 
 def lines_on(page: PdfPage, marks: list[Mark]) -> list[Line]:
     lines = list(_joined(marks))
-    text_page, to_page = page.get_textpage(), _inverse(as_shown(page))
+    text_page = page.get_textpage()
     for at, line in enumerate(lines):
-        left, top, right, bottom = line.box
-        inset = min(line.box.height / 4, line.size / 4)  # or the neighbouring lines' tails are read too
-        text = text_page.get_text_bounded(*to_page.on_rect(left, top + inset, right, bottom - inset))
+        text = "".join(text_of(mark, text_page) for mark in line.marks)
         line.text = " ".join(re.sub(r"[\0-\x08\ufffe]", "", text).split())
         line.is_caption = is_caption(line.text)
-        is_long = len(_WORD.findall(line.text)) >= _WORDS_IN_PROSE if line.text else line.box.width > 35 * line.size
         before = lines[at - 1]
         runs_on = at > 0 and (before.is_prose or before.is_caption) and _continues(before, line)
-        line.is_prose = is_long or runs_on
+        line.is_prose = runs_on or _is_long(line)
     return lines
 
 
 def caption_of(box: Box, lines: list[Line]) -> Line | None:
-    """The nearest below, or failing that above."""
-    near = [
-        line
-        for line in lines
-        if line.is_caption and box.gap_across(line.box) < 0 and box.gap_down(line.box) < _LINES_TO_A_CAPTION * line.size
-    ]
-    return min(near, key=lambda line: (line.box.bottom < box.top + line.size, box.gap_down(line.box)), default=None)
+    """The nearest below, or failing that above. A short one may sit at the margin, beside a centred picture."""
+
+    def distance(line: Line) -> tuple[bool, bool, float]:
+        return box.gap_across(line.box) > 0, line.box.bottom < box.top + line.size, box.gap_down(line.box)
+
+    near = (line for line in lines if line.is_caption and _is_near(box, line))
+    return min(near, key=distance, default=None)
 
 
 def words_for(box: Box, lines: list[Line]) -> str:
     return as_words(_whole(caption_of(box, lines), lines), _whole(_heading_of(box, lines), lines))
+
+
+def _is_near(box: Box, line: Line) -> bool:
+    across, down = box.gap_across(line.box), box.gap_down(line.box)
+    return down < _LINES_AWAY * line.size and across < (15 * line.size if down > 0 else 0)
+
+
+def _is_long(line: Line) -> bool:
+    if line.text:
+        return len(_WORD.findall(line.text)) >= _WORDS_IN_PROSE
+    return len(line.marks) >= _WORDS_IN_PROSE and line.box.width > 25 * line.box.height
 
 
 def _heading_of(box: Box, lines: list[Line]) -> Line | None:
@@ -65,7 +73,7 @@ def _heading_of(box: Box, lines: list[Line]) -> Line | None:
     above.sort(key=lambda line: -line.box.bottom)
     usual = median([line.size for line in lines if line.is_prose] or [line.size for line in lines])
     large = [line for line in above if line.size > 1.12 * usual]
-    return next(iter(large), None if above[0].is_prose else above[0])
+    return next(iter(large), above[0] if not above[0].is_prose and _is_near(box, above[0]) else None)
 
 
 def _whole(first: Line | None, lines: list[Line]) -> str:
@@ -102,8 +110,3 @@ def _joined(marks: list[Mark]) -> Iterator[Line]:
             line = Line([mark], mark.box, type_size(mark))
     if line:
         yield line
-
-
-def _inverse(turn: PdfMatrix) -> PdfMatrix:
-    """Of a matrix that only turns, flips and moves."""
-    return PdfMatrix().translate(-turn.e, -turn.f).multiply(PdfMatrix(turn.a, turn.c, turn.b, turn.d))
