@@ -4,7 +4,7 @@ DATA ?= atlas
 QUERY ?= $(if $(filter examples,$(SOURCES)),payment)
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint services services-stop
 
 run: .venv/base.installed
 	$(BIN)/umlatlas crawl $(SOURCES) --data "$(DATA)"
@@ -26,6 +26,12 @@ lint: .venv/dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+services: .venv/dev.installed
+	$(BIN)/python -m tests.services.start
+
+services-stop: | .venv/dev.installed
+	$(BIN)/python -m tests.services.stop
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -34,5 +40,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[train,dev]'
+	$(BIN)/python -m pip install --quiet --editable '.[train,cluster,dev]'
 	touch $@ .venv/base.installed

@@ -1,0 +1,26 @@
+"""`make services-stop`"""
+
+import signal
+import time
+from pathlib import Path
+
+from tests.services.layout import ADDRESSES, SERVERS, running
+
+
+def stop():
+    ADDRESSES.unlink(missing_ok=True)
+    weed = running("weed")
+    sockets = [each.laddr for each in weed.net_connections("unix")] if weed else []
+    # SIGINT, because on SIGTERM PostgreSQL waits for its clients to leave.
+    for how in (signal.SIGINT, signal.SIGKILL):
+        for process in filter(None, map(running, SERVERS)):
+            process.send_signal(how)
+        deadline = time.monotonic() + 10
+        while any(map(running, SERVERS)) and time.monotonic() < deadline:
+            time.sleep(0.1)
+    for left_behind in filter(None, sockets):
+        Path(left_behind).unlink(missing_ok=True)
+
+
+if __name__ == "__main__":
+    stop()
