@@ -18,9 +18,7 @@ Labelled = Annotated[
 ]
 ReviewedAtlas = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="Also use this atlas's labels.")]
 Cores = Annotated[int | None, typer.Option("--workers", help="Cores to use.", show_default="all")]
-RecipeName = Annotated[
-    str, typer.Option(metavar="NAME", help="default, gosala-N or tavares-...; see docs/training.md.")
-]
+RecipeName = Annotated[str, typer.Option(metavar="NAME", help="Such as student or gosala-1; see docs/training.md.")]
 Backbone = Annotated[str | None, typer.Option(metavar="NAME", help="Start from this timm model's public weights.")]
 Start = Annotated[
     str | None,

@@ -29,9 +29,18 @@ def affine(page: Grey, rng: Generator) -> Grey:
     return np.asarray(cv2.warpAffine(page, matrix, (width, height), borderValue=(paper_shade(page),)))
 
 
-def _cropped(page: Pixels, rng: Generator) -> Pixels:
+def fragment(page: Grey, rng: Generator) -> Grey:
+    """So small a part that the page's label may not hold for it."""
+    return _cropped(page, rng, rng.uniform(0.35, 0.75) * rng.uniform(0.85, 1.15, 2))
+
+
+def _trimmed(page: Pixels, rng: Generator) -> Pixels:
     """Mildly, since a tighter crop can lose the one mark that gives a diagram its type."""
-    tall, wide = (max(int(side * rng.uniform(0.72, 1)), 1) for side in page.shape)
+    return _cropped(page, rng, rng.uniform(0.72, 1, 2))
+
+
+def _cropped(page: Pixels, rng: Generator, shares: Pixels) -> Pixels:
+    tall, wide = (shares * page.shape).astype(int).clip(min=1)
     top, left = rng.integers(page.shape[0] - tall + 1), rng.integers(page.shape[1] - wide + 1)
     return np.ascontiguousarray(page[top : top + tall, left : left + wide])
 
@@ -89,7 +98,7 @@ def _mirrored(page: Pixels, _: Generator) -> Pixels:
 
 
 _CHANGES = (
-    (0.6, _cropped),
+    (0.6, _trimmed),
     (0.15, _unfilled),
     (0.15, _filled),
     (0.1, _thickened),

@@ -11,7 +11,7 @@ from numpy.random import Generator, default_rng
 from PIL import Image
 from torch import Tensor
 
-from umlatlas.classifier.training.augment import affine, restyled
+from umlatlas.classifier.training.augment import affine, fragment, restyled
 from umlatlas.classifier.training.examples import Example
 from umlatlas.classifier.training.pages import read_page, read_small_page
 from umlatlas.classifier.training.recipe import Recipe
@@ -24,6 +24,8 @@ Batch = tuple[list[Tensor], Tensor]
 
 _AUGMENTS = {"restyle": restyled, "affine": affine}
 _AUTHOR_DAMPING, _LABEL_POWER = 0.5, 0.6
+_FRAGMENT_SHARE = 0.25
+_UNLABELLED_SHARE = 0.35
 
 
 class Views:
@@ -44,14 +46,22 @@ class Views:
         pages = (self._copy_of(each, number) for each in examples)
         return _stacked([view(page, side, self._recipe.view) for page in pages])
 
-    def varied(self, examples: Sequence[Example], sides: Sequence[int], aspect: float, rng: Generator) -> list[Tensor]:
+    def varied(
+        self, examples: Sequence[Example], sides: Sequence[int], aspect: float, rng: Generator, fragments: int
+    ) -> list[Tensor]:
+        """A tensor for each side. The first few pictures are cut down to fragments."""
         recipe = self._recipe
         if recipe.copies:
             pages = [self._copy_of(each, int(rng.integers(recipe.copies))) for each in examples]
         else:
             pages = [_AUGMENTS[recipe.augment](self._page(each), rng) for each in examples]
+        pages[:fragments] = [fragment(page, rng) for page in pages[:fragments]]
         shaded = list(zip(pages, rng.uniform(0.55, 1.05, len(pages)), strict=True))
-        return [_stacked([view(page, side, recipe.view, aspect, gamma) for page, gamma in shaded]) for side in sides]
+        at_side = {
+            side: _stacked([view(page, side, recipe.view, aspect, gamma) for page, gamma in shaded])
+            for side in set(sides)
+        }
+        return [at_side[side] for side in sides]
 
     def _copy_of(self, example: Example, number: int) -> Grey:
         page, content = self._page(example), int(self._pages[example.path].stem, 16)
@@ -73,7 +83,9 @@ class Features(Views):
     def plain(self, examples: Sequence[Example], side: int) -> Tensor:
         return self._features([(each, 0) for each in examples], side)
 
-    def varied(self, examples: Sequence[Example], sides: Sequence[int], aspect: float, rng: Generator) -> list[Tensor]:
+    def varied(
+        self, examples: Sequence[Example], sides: Sequence[int], aspect: float, rng: Generator, fragments: int
+    ) -> list[Tensor]:
         numbers = rng.integers(self._recipe.copies or 1, size=len(examples))
         return [self._features(list(zip(examples, map(int, numbers), strict=True)), sides[0])]
 
@@ -101,8 +113,10 @@ class TrainingBatches(torch.utils.data.Dataset[Batch]):
         shape = rng.choice(len(ASPECTS), p=totals / totals.sum())
         chosen = self._cumulative_odds[shape].searchsorted(rng.uniform(0, totals[shape], self._recipe.batch))
         sides = [int(rng.choice(self._recipe.sides)), *self._teacher_sides]
-        inputs = self._views.varied([self._examples[at] for at in chosen], sides, float(ASPECTS[shape]), rng)
-        return inputs, self._targets[chosen]
+        examples, targets = [self._examples[at] for at in chosen], self._targets[chosen]
+        fragments = int(_FRAGMENT_SHARE * len(chosen)) if self._teacher_sides else 0
+        targets[:fragments] = NO_LABEL  # the teachers say what a fragment is
+        return self._views.varied(examples, sides, float(ASPECTS[shape]), rng, fragments), targets
 
 
 class StepsFrom:
@@ -141,8 +155,8 @@ def _balanced(examples: list[Example]) -> np.ndarray:
     names, label_of = np.unique([each.label for each in examples], return_inverse=True)
     effective = np.bincount(label_of, weights)
     shares = effective**_LABEL_POWER
-    if names[0] == "":  # unlabelled pictures fill half of each batch
-        shares[0] = shares[1:].sum()
+    if names[0] == "":
+        shares[0] = shares[1:].sum() * _UNLABELLED_SHARE / (1 - _UNLABELLED_SHARE)
     return np.asarray(weights * (shares / effective)[label_of])
 
 

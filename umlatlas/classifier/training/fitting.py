@@ -81,7 +81,7 @@ class Fitter:
         _reuse_freed_memory()
         torch.manual_seed(recipe.seed)
         self.network = networks.starting_network(recipe, labels)
-        self._teachers = [networks.saved_network(Path(file), labels, teacher=True) for file in recipe.teachers]
+        self._teachers = [networks.teacher_network(Path(file), labels) for file in recipe.teachers]
 
         model, self._views = self.network.model, batches.Views(pages, recipe)
         self._trained: torch.nn.Module = model
@@ -148,7 +148,6 @@ class Fitter:
             accelerator="cuda" if self._on_gpu else "cpu",
             devices=1,
             precision="bf16-mixed" if self._is_half else "16-mixed" if self._on_gpu else "32-true",
-            benchmark=self._on_gpu,
             enable_checkpointing=False,
             enable_progress_bar=False,
             enable_model_summary=False,

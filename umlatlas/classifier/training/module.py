@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import torch
 from lightning import LightningModule
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
+from timm.optim import param_groups_layer_decay, param_groups_weight_decay
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, kl_div
 
@@ -73,12 +74,12 @@ class DiagramModule(LightningModule):
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         recipe = self._recipe
-        trained = [weight for weight in self.network.parameters() if weight.requires_grad]
-        matrices = [weight for weight in trained if weight.ndim > 1]
-        groups = [
-            {"params": matrices, "weight_decay": 2 * recipe.l2 or recipe.weight_decay},
-            {"params": [weight for weight in trained if weight.ndim <= 1], "weight_decay": 0},
-        ]
+        decay = 2 * recipe.l2 or recipe.weight_decay
+        if recipe.layer_decay < 1:
+            groups = param_groups_layer_decay(self.network, decay, layer_decay=recipe.layer_decay)
+        else:
+            groups = param_groups_weight_decay(self.network, decay)
+        groups = [group | {"lr": recipe.rate * group.get("lr_scale", 1)} for group in groups]
         # An L2 penalty is plain Adam's coupled decay.
         optimiser = torch.optim.Adam(groups, recipe.rate, decoupled_weight_decay=not recipe.l2, foreach=True)
         schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, self._share_of_rate)

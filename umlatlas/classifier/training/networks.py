@@ -14,10 +14,9 @@ from umlatlas.classifier.model import SHIPPED_MODEL
 from umlatlas.classifier.training.depthwise import speed_up_depthwise
 from umlatlas.classifier.training.gosala import gosala_network
 from umlatlas.classifier.training.recipe import Recipe
-from umlatlas.classifier.training.saving import load_weights
+from umlatlas.classifier.training.saving import Weights, load_weights
 from umlatlas.errors import AtlasError, UsageError
 
-_DROP_PATH = 0.05
 _HEAD_NAMES = ("global_pool", "pre_logits", "head", "fc_norm", "attn_pool", "fc", "classifier")
 
 
@@ -31,17 +30,22 @@ class Network:
 
 def starting_network(recipe: Recipe, labels: Sequence[str]) -> Network:
     if recipe.start or not recipe.backbone:
-        return saved_network(Path(recipe.start) if recipe.start else SHIPPED_MODEL, labels, recipe.backbone)
-    return Network(_created(recipe.backbone, len(labels), recipe.pretrained), recipe.backbone)
+        file = Path(recipe.start or SHIPPED_MODEL)
+        saved = load_weights(file)
+        return _restored(file, saved, labels, recipe.backbone or saved.architecture, recipe.drop_path)
+    return Network(_created(recipe.backbone, len(labels), recipe.pretrained, recipe.drop_path), recipe.backbone)
 
 
-def saved_network(file: Path, labels: Sequence[str], architecture: str | None = None, teacher: bool = False) -> Network:
-    """What it knows about a label carries over, whatever other labels there now are."""
+def teacher_network(file: Path, labels: Sequence[str]) -> Network:
     saved = load_weights(file)
-    if teacher and (unknown := set(labels) - set(saved.labels)):
+    if unknown := set(labels) - set(saved.labels):
         raise UsageError(f"The teacher {file} does not know the labels {', '.join(sorted(unknown))}.")
-    architecture = architecture or saved.architecture
-    model = _created(architecture, len(labels), pretrained=False)
+    return _restored(file, saved, labels, saved.architecture, drop_path=0)
+
+
+def _restored(file: Path, saved: Weights, labels: Sequence[str], architecture: str, drop_path: float) -> Network:
+    """What it knows about a label carries over, whatever other labels there now are."""
+    model = _created(architecture, len(labels), False, drop_path)
     last_layer = [name for name, layer in model.named_modules() if isinstance(layer, nn.Linear | nn.Conv2d)][-1]
     state = model.state_dict()
     for name, fresh in state.items():
@@ -56,13 +60,13 @@ def saved_network(file: Path, labels: Sequence[str], architecture: str | None = 
     return Network(model, architecture, saved.decision)
 
 
-def _created(architecture: str, outputs: int, pretrained: bool) -> Any:
+def _created(architecture: str, outputs: int, pretrained: bool, drop_path: float) -> Any:
     if (model := gosala_network(architecture, outputs)) is None:
         if not timm.is_model(architecture):
             raise UsageError(f"timm has no backbone called {architecture!r}.")
         options: dict[str, Any] = {"dynamic_img_size": True} if architecture.startswith(("vit", "deit", "eva")) else {}
         if any(family in architecture for family in ("mobilenet", "efficientnet", "convnext", "vit")):
-            options["drop_path_rate"] = _DROP_PATH
+            options["drop_path_rate"] = drop_path
         try:
             model = timm.create_model(architecture, pretrained, num_classes=outputs, in_chans=1, **options)
         except (OSError, RuntimeError) as error:

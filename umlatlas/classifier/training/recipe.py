@@ -37,7 +37,10 @@ class Recipe:
     """A few dozen pictures need more than a few epochs."""
     batch: int = 16
     rate: float = 4e-4
+    layer_decay: float = 1
+    """Each layer learns at this share of the rate of the one after it."""
     weight_decay: float = 0.05
+    drop_path: float = 0.05
     l2: float = 0
     smoothing: float = 0.05
     average: bool = True
@@ -58,6 +61,7 @@ def _tavares(network: str, strategy: Strategy, augmented: bool) -> Recipe:
 
 
 _PLAIN = Recipe(view="square", balance=False, average=False, batch=32, rate=1e-3, weight_decay=0, smoothing=0)
+_TEACHER = Recipe(strategy="all", sides=(512,), looks=(512,), batch=32)
 _GOSALA_EXPERIMENTS = (
     (150, 4, 3, 0),
     (128, 5, 2, 0),
@@ -76,6 +80,11 @@ _TAVARES_NETWORKS = {  # public weights, input side, and the share of stages bef
 
 RECIPES = {
     "default": Recipe(),
+    "teacher-siglip": replace(
+        _TEACHER, backbone="vit_base_patch16_siglip_224.v2_webli", epochs=6, rate=1e-4, layer_decay=0.85, drop_path=0.1
+    ),
+    "teacher-efficientnet": replace(_TEACHER, backbone="tf_efficientnetv2_s.in21k", epochs=5, rate=6e-4, drop_path=0.2),
+    "student": Recipe(strategy="distil", sides=(288, 384, 512, 608), epochs=20, batch=96, rate=1.2e-3),
     **{f"gosala-{number}": _gosala(*choices) for number, choices in enumerate(_GOSALA_EXPERIMENTS, 1)},
     **{
         f"tavares-{network}-{strategy}{'-augmented' * augmented}": _tavares(network, strategy, augmented)
