@@ -121,7 +121,7 @@ def test_a_page_placed_within_another_is_looked_into(item):
 def test_a_figure_is_drawn_legibly_without_the_text_around_it():
     part = only(pdf_with([[Heading("Model"), PROSE, class_diagram(), "Figure 3. Orders", PROSE]]))
     assert part.words == "Figure 3. Orders\nModel"
-    assert 1000 <= max(shown(part.data).size) <= 2400
+    assert 1000 <= max(shown(part.data).size) <= 2000
     assert difference(part.data, shown(only(pdf_with([[class_diagram()]])).data)) < 0.5
 
 
@@ -154,6 +154,26 @@ def test_tables_rules_and_frames_are_no_figures():
         canvas.drawString(5, 10, "Total")
 
     assert pictures_in(pdf_with([[furniture, PROSE]])) == []
+
+
+def test_a_column_of_linked_boxes_is_no_table():
+    def column(canvas):
+        for bottom in (0, 70, 140):
+            canvas.rect(0, bottom, 100, 40)
+        canvas.line(50, 40, 50, 70)
+        canvas.line(50, 110, 50, 140)
+        canvas.drawString(10, 15, "Order")
+
+    assert only(pdf_with([[PROSE, column]])).data
+
+
+def test_an_ornament_in_every_margin_is_no_figure():
+    def ornament(canvas):
+        for radius in (10, 20, 30):
+            canvas.circle(450, 210, radius)
+        canvas.drawCentredString(450, 205, "Shop")
+
+    assert pictures_in(pdf_with([[ornament, PROSE]] * 3)) == []
 
 
 def test_a_frame_round_the_page_is_not_part_of_a_figure():

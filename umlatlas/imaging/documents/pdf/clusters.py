@@ -53,18 +53,19 @@ def is_rule(cluster: Cluster) -> bool:
 
 
 def is_table(cluster: Cluster) -> bool:
-    """Or a box of text: nothing slants or curves, and the top and bottom run the whole width."""
+    """Or a box of text: nothing slants or curves, and an end and a side run its whole length."""
     box = cluster.box
-    top = [mark.box for mark in cluster.marks if mark.box.top < box.top + _THIN]
-    bottom = [mark.box for mark in cluster.marks if mark.box.bottom > box.bottom - _THIN]
-    if max(_covered(top), _covered(bottom)) < 0.9 * box.width:
+    top, bottom, left, right = (_covered(cluster, edge) for edge in (1, 3, 0, 2))
+    if max(top, bottom) < 0.9 * box.width or max(left, right) < 0.9 * box.height:
         return False
     return all(is_square_cut(mark) for mark in cluster.marks if max(mark.box.width, mark.box.height) > _THIN)
 
 
-def _covered(boxes: list[Box]) -> float:
+def _covered(cluster: Cluster, edge: int) -> float:
+    """How much of one edge of its box, by index, the marks lie along."""
+    boxes = (mark.box for mark in cluster.marks if abs(mark.box[edge] - cluster.box[edge]) < _THIN)
     length = reached = 0.0
-    for box in sorted(boxes):
-        length += max(box.right - max(box.left, reached), 0)
-        reached = max(reached, box.right)
+    for start, end in sorted((box.left, box.right) if edge % 2 else (box.top, box.bottom) for box in boxes):
+        length += max(end - max(start, reached), 0)
+        reached = max(reached, end)
     return length

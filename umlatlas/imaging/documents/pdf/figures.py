@@ -19,7 +19,6 @@ _CLASS_MEMBER = re.compile(r"[-+#~] ?\w+ ?[(:]")
 _STEREOTYPE = re.compile(r"(«|<<)\w+(»|>>)")
 _MOST_CLUSTERS = 150
 _SMALLEST = 40
-_TYPE_IN_PIXELS = 16
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def figures_on(
     drawn = [mark for mark in marks if (mark.kind is Kind.SHAPE or mark in small) and not _is_frame(mark, page)]
     clusters = [cluster for cluster in touching(drawn, page) if not is_ornament(cluster, template, page)]
     body = [line for line in lines if line.is_caption or (line.is_prose and not _is_in_any(line.box, clusters))]
-    if clusters and not body and not _is_paper(page):  # an export, with the page cut to fit
+    if clusters and not body and not template and not _is_paper(page):  # an export, with the page cut to fit
         shown = [mark for mark in marks if mark.kind in (Kind.SHAPE, Kind.TEXT) or mark in small]
         shown = [mark for mark in shown if not mark.box.grown(2).holds(page)]
         if _is_drawing(whole := Cluster(drawn, around(mark.box for mark in shown or drawn)), lines, mosaics, page):
@@ -51,7 +50,9 @@ def figures_on(
 def file_of_figure(figure: Figure, canvas: Canvas) -> bytes | None:
     box = figure.box.grown(max(figure.box.width, figure.box.height) / 60)
     longest = max(box.width, box.height)
-    scale = min(max(_TYPE_IN_PIXELS / _usual_size(figure.labels) * longest, 1200), 2400) / longest
+    type_sizes = longest / _usual_size(figure.labels)
+    # Type of 16 px where 2,000 px allow it, and of 8 px where 4,000 do.
+    scale = max(1200, min(16 * type_sizes, 2000), min(8 * type_sizes, 4000)) / longest
     pixels = canvas.draw(figure.marks, box, (round(box.width * scale), round(box.height * scale)), WHITE)
     turns = mode([quarter_turns(line.marks[0]) for line in figure.labels if line.text] or [0])  # it may lie sideways
     return None if is_blank(pixels) else as_png(np.rot90(pixels, turns))
@@ -135,7 +136,8 @@ def _labelled(group: Cluster, marks: list[Mark], lines: list[Line], body: list[L
     size = _usual_size(labels)
     box = group.box
     for _ in range(2):  # a name under an actor may take two lines
-        labels += [line for line in free if line not in labels and _is_beside(line, box, size, body)]
+        taken = set(labels)
+        labels += [line for line in free if line not in taken and _is_beside(line, box, size, body)]
         box = around([box, *(line.box for line in labels)])
     members = {*group.marks, *(mark for line in labels for mark in line.marks)}
     members.update(

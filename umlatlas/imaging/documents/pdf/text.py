@@ -14,7 +14,8 @@ from umlatlas.imaging.documents.pdf.marks import Kind, Mark, text_of, type_size
 
 _WORD = re.compile(r"[\u3040-\u9fff]{1,3}|(?<!\S)[^\W\d_]+[,.;]?(?!\S)")
 _WORDS_IN_PROSE = 8
-_LINES_AWAY = 6
+_LINES_AWAY = 8
+_MOST_MARKS_READ = 8_000  # PDFium searches the whole page for each
 
 
 @dataclass(eq=False)
@@ -30,8 +31,10 @@ class Line:
 def lines_on(page: PdfPage, marks: list[Mark]) -> list[Line]:
     lines = list(_joined(marks))
     text_page = page.get_textpage()
+    unread = _MOST_MARKS_READ
     for at, line in enumerate(lines):
-        text = "".join(text_of(mark, text_page) for mark in line.marks)
+        unread -= len(line.marks)
+        text = "".join(text_of(mark, text_page) for mark in line.marks if unread > 0)
         line.text = " ".join(re.sub(r"[\0-\x08\ufffe]", "", text).split())
         line.is_caption = is_caption(line.text)
         before = lines[at - 1]
