@@ -3,7 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests.servers import GitHost, Site
+from tests.cluster import cluster  # noqa: F401
+from tests.github import GitHub
+from tests.servers import Site
 from tests.support import EXAMPLES
 from umlatlas import Atlas
 
@@ -56,7 +58,7 @@ def serve():
 @pytest.fixture
 def github(tmp_path, monkeypatch):
     (tmp_path / "host").mkdir()
-    host = GitHost(tmp_path / "host")
+    host = GitHub(tmp_path / "host")
     monkeypatch.setenv("UMLATLAS_GITHUB_API_URL", f"{host.url}/api/v3")
     yield host
     host.close()

@@ -9,9 +9,8 @@ from dataclasses import replace
 from functools import cached_property
 from os import fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from umlatlas.errors import UsageError
 from umlatlas.labels import LABELS, known_label
 from umlatlas.records import (
     Classified,
@@ -21,15 +20,19 @@ from umlatlas.records import (
     OnProgress,
     Reclassified,
     Results,
+    Run,
     Stats,
     StrPath,
+    TriedSource,
     unwatched,
 )
 from umlatlas.settings import load_settings
 
 if TYPE_CHECKING:
-    from umlatlas.catalog.database import Catalog
+    from umlatlas.catalog.opening import Catalog
+    from umlatlas.crawler.plan import Plan
     from umlatlas.indexer.finder import Finder
+    from umlatlas.jobs.schedules import Schedules
 
 
 class Atlas:
@@ -37,15 +40,31 @@ class Atlas:
         """The atlas in the folder `data`. Any setting can be given by name; nothing is opened until it is needed."""
         self.settings = load_settings(data=None if data is None else fspath(data), **settings)
 
-    def crawl(self, *sources: StrPath, on_progress: OnProgress = unwatched) -> CrawlReport:
-        """Take in what is new in folders, git repositories and web sites. Makes the atlas if there is none."""
-        from umlatlas.crawler.launch import Job, run_crawl
-        from umlatlas.crawler.sources import parse_source
+    def crawl(self, *sources: StrPath, on_progress: OnProgress = unwatched, **plan: Unpack["Plan"]) -> CrawlReport:
+        """Take in what is new in folders, repositories and web sites. Makes the atlas if there is none."""
+        from umlatlas.crawler.launch import run_crawl
+        from umlatlas.crawler.plan import job_for
 
-        if not sources:
-            raise UsageError("Name something to crawl: a folder, owner/name, a git URL or a web address.")
-        parsed = dict.fromkeys(parse_source(fspath(source), self.settings) for source in sources)
-        return run_crawl(Job(self.settings, list(parsed)), on_progress)
+        return run_crawl(job_for(self.settings, sources, plan), on_progress)
+
+    def enqueue(self, *sources: StrPath, **plan: Unpack["Plan"]) -> Run:
+        """Hand a crawl to the cluster's workers, and return at once."""
+        from umlatlas.crawler.plan import job_for
+        from umlatlas.jobs.cluster import enqueue
+
+        return enqueue(job_for(self.settings, sources, plan))
+
+    def work(self) -> None:
+        """Be one of the cluster's workers, until stopped."""
+        from umlatlas.jobs.cluster import work
+
+        work(self.settings)
+
+    @cached_property
+    def schedules(self) -> "Schedules":
+        from umlatlas.jobs.schedules import Schedules
+
+        return Schedules(self.settings)
 
     def classify(self, *paths: StrPath) -> Iterator[Classified | Failure]:
         """The type of each file, and of each image in each folder. Needs no atlas."""
@@ -87,6 +106,26 @@ class Atlas:
         with self.catalog.reading() as connection:
             yield from failures(connection)
 
+    def sources(self, *, failed: bool = False) -> Iterator[TriedSource]:
+        """Every source that was tried, those with no diagram too; or only those that could not be read in full."""
+        from umlatlas.catalog.sources import FAILED_STATES, STATES, tried_sources
+
+        with self.catalog.reading() as connection:
+            yield from tried_sources(connection, FAILED_STATES if failed else STATES)
+
+    def source_counts(self) -> dict[str, int]:
+        """How many sources are in each state."""
+        from umlatlas.catalog.sources import count_states
+
+        with self.catalog.reading() as connection:
+            return count_states(connection)
+
+    def runs(self, limit: int | None = None) -> list[Run]:
+        """The record of each crawl that was started, newest first."""
+        from umlatlas.catalog.runs import latest_runs
+
+        return latest_runs(self.catalog, limit)
+
     def label(self, id: str, type: str, rater: str | None = None) -> Diagram:
         """Give a diagram a person's label, which beats any model's from now on."""
         from umlatlas.catalog.images import record_label
@@ -100,8 +139,9 @@ class Atlas:
     def reclassify(self, *, refetch: bool = False, on_progress: OnProgress = unwatched) -> Reclassified:
         """Apply the current model to every stored image. `refetch` also crawls again for the rejects' pixels."""
         from umlatlas.catalog.images import sources_with_outdated_rejects
-        from umlatlas.crawler.launch import Job, run_crawl
-        from umlatlas.crawler.sources import recorded_source
+        from umlatlas.crawler.launch import run_crawl
+        from umlatlas.crawler.plan import Job
+        from umlatlas.crawler.sources import WHOLE, Source
         from umlatlas.pipelines.reclassify import count_without_pixels, reclassify
 
         done = reclassify(self.catalog, self.settings, on_progress)
@@ -109,23 +149,24 @@ class Atlas:
             return done
         with self.catalog.reading() as connection:
             rows = sources_with_outdated_rejects(connection, done.model)
-        sources = [recorded_source(row.kind, row.location, row.revision, self.settings) for row in rows]
-        crawled = run_crawl(Job(self.settings, sources, refetch=True), on_progress)
+        sources = [replace(Source.from_json(row.named), within=tuple(row.revision or [WHOLE])) for row in rows]
+        crawled = run_crawl(Job(self.settings, sources, "rejects", refetch=True), on_progress)
         left = count_without_pixels(self.catalog, done.model)
         failures = [*done.failures, *(Failure(*each) for each in crawled.failed_sources.items())]
         return replace(done, refetched=done.without_pixels - left, without_pixels=left, failures=failures)
 
     def reindex(self) -> None:
         """Build the search index again from the catalog."""
-        from umlatlas.indexer.sync import rebuild
+        from umlatlas.indexer.sync import catch_up
 
-        rebuild(self.catalog, self._finder.index)
+        self._finder.index.clear()
+        catch_up(self.catalog, self._finder.index)
 
     @cached_property
     def catalog(self) -> "Catalog":
-        from umlatlas.catalog.database import Catalog
+        from umlatlas.catalog.opening import Catalog
 
-        return Catalog(self.settings.data)
+        return Catalog(self.settings)
 
     @cached_property
     def _finder(self) -> "Finder":

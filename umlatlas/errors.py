@@ -1,5 +1,7 @@
 """The outcomes that callers are expected to handle."""
 
+from importlib.util import find_spec
+
 
 class AtlasError(Exception):
     """The work failed. The message names the cause."""
@@ -15,3 +17,15 @@ class UnreadableImage(AtlasError):
 
 class UnreadableSource(AtlasError):
     """A folder, repository or site could not be read."""
+
+    def __init__(self, cause: str, state: str = "failed") -> None:
+        """`state` is how the source goes on record: failed, missing, blocked or incomplete."""
+        super().__init__(cause)
+        self.state = state
+
+
+def need_extra(extra: str, *modules: str) -> None:
+    if missing := [module for module in modules if not find_spec(module)]:
+        raise UsageError(
+            f"This needs the {extra} extra ({missing[0]} is missing). In a clone: pip install '.[{extra}]'"
+        )

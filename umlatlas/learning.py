@@ -1,7 +1,6 @@
 """Training and evaluating models, and getting the data for it. None of this needs an atlas."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +14,7 @@ from umlatlas.classifier.training.examples import (
     one_against_the_rest,
 )
 from umlatlas.classifier.training.recipe import recipe_named
-from umlatlas.errors import UsageError
+from umlatlas.errors import UsageError, need_extra
 from umlatlas.labels import label_spelling
 from umlatlas.records import Classified, Evaluation, Failure, OnProgress, Progress, Rebuilt, StrPath, Trained, unwatched
 from umlatlas.settings import Settings, load_settings
@@ -33,14 +32,15 @@ def train(
     **changes: Any,
 ) -> Trained:
     """Train into the folder `out`, or go on with the run that was killed there. `changes` are fields of `Recipe`."""
-    _need("torch", "timm", "lightning", "onnxscript", "sklearn")
-    plan, examples = recipe_named(recipe, **changes), load_examples([Path(each) for each in data])
+    need_extra("train", "torch", "timm", "lightning", "onnxscript", "sklearn")
+    settings = settings or load_settings()
+    plan, examples = recipe_named(recipe, **changes), load_examples([Path(each) for each in data], settings)
     from umlatlas.classifier.training import runs
 
-    is_correction = recipe == "default" and any(is_atlas(Path(each)) for each in data)
+    is_correction = recipe == "default" and any(is_atlas(Path(each), settings) for each in data)
     if is_correction and not any(changes.get(name) for name in ("backbone", "strategy", "teachers")):
         plan = runs.taught_by_its_start(plan, examples)
-    return runs.train(examples, Path(out), plan, settings or load_settings(), on_progress)
+    return runs.train(examples, Path(out), plan, settings, on_progress)
 
 
 def evaluate(
@@ -55,9 +55,9 @@ def evaluate(
     from umlatlas.classifier.training.scores import Answer
     from umlatlas.pipelines.classify import classify_paths
 
-    _need(*["matplotlib"] * bool(out))
-    examples = _split([each for each in load_examples([Path(each) for each in data]) if each.label], split)
+    need_extra("train", *["matplotlib"] * bool(out))
     settings = settings or load_settings()
+    examples = _split([each for each in load_examples([Path(each) for each in data], settings) if each.label], split)
     labels = Classifier(settings.model, "cpu").decision.labels
     if len(labels) == 2 and (one := next((each for each in labels if f"not_{each}" in labels), None)):
         examples = one_against_the_rest(examples, one)
@@ -83,11 +83,12 @@ def cross_validate(
     **changes: Any,
 ) -> Evaluation:
     """Score a recipe by k-fold cross-validation in which no author is on both sides."""
-    _need("torch", "timm", "lightning", "sklearn", "matplotlib")
-    plan, examples = recipe_named(recipe, **changes), load_examples([Path(each) for each in data])
+    need_extra("train", "torch", "timm", "lightning", "sklearn", "matplotlib")
+    settings = settings or load_settings()
+    plan, examples = recipe_named(recipe, **changes), load_examples([Path(each) for each in data], settings)
     from umlatlas.classifier.training import runs
 
-    return _reported(*runs.cross_validate(examples, folds, plan, settings or load_settings(), on_progress), out)
+    return _reported(*runs.cross_validate(examples, folds, plan, settings, on_progress), out)
 
 
 def corpus(
@@ -101,11 +102,6 @@ def corpus(
     from umlatlas.datasets.corpus import rebuild_corpus
 
     return rebuild_corpus(Path(manifest) if manifest else None, Path(folder), settings or load_settings(), on_progress)
-
-
-def _need(*modules: str) -> None:
-    if missing := [module for module in modules if not find_spec(module)]:
-        raise UsageError(f"This needs the train extra ({missing[0]} is missing). In a clone: pip install '.[train]'")
 
 
 def _split(examples: list[Example], typed: str | None) -> list[Example]:

@@ -38,9 +38,17 @@ class Sighting:
     url: str
     page_url: str | None
     commit: str | None
+    page: int | None
     words: str
     first_seen: str
     last_seen: str
+    gone: bool
+    licence: str | None
+    stars: int | None
+    language: str | None
+    topics: list[str]
+    fork: bool | None
+    private: bool | None
 
 
 @dataclass(frozen=True)
@@ -90,6 +98,8 @@ class Progress:
     done: int = 0
     downloaded: int = 0
     decoded: int = 0
+    sources: int = 0
+    sources_done: int = 0
     step: str = ""
     """Set while a job is on something other than its main work."""
 
@@ -112,6 +122,54 @@ class CrawlReport(Stats):
     failed_sources: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     interrupted: bool = False
+    outcome: str = "done"
+    """As in `Run`."""
+
+
+@dataclass(frozen=True)
+class TriedSource:
+    source: str
+    kind: str
+    state: str
+    error: str | None
+    notes: list[str]
+    tried: str
+    commit: str | None
+    moved_to: str | None
+    images: int
+    diagrams: int
+    github_id: int | None
+    licence: str | None
+    stars: int | None
+    language: str | None
+    topics: list[str]
+    fork: bool | None
+    private: bool | None
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    title: str
+    schedule: str | None
+    started: str
+    seconds: float
+    outcome: str
+    """running, queued, done, count reached, out of time, out of disk, interrupted, killed, or an error."""
+    visited: int
+    new: int
+    gone: int
+    failed: int
+
+
+@dataclass(frozen=True)
+class Schedule:
+    name: str
+    cron: str
+    timezone: str
+    sources: list[str]
+    due: str
+    last_run: Run | None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, InitSettingsSource, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from umlatlas.errors import UsageError
@@ -17,6 +17,10 @@ SETTINGS_FILE = Path("umlatlas.toml")
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def cache_folder(name: str) -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "umlatlas", name)
 
 
 class Settings(BaseSettings):
@@ -30,6 +34,12 @@ class Settings(BaseSettings):
     depth: int = Field(8, ge=0)
     max_pages: int = Field(10_000, ge=1)
     delay: float = Field(0.25, ge=0)
+    forks: bool = False
+    wikis: bool = False
+    lfs: bool = False
+    database_url: SecretStr | None = None
+    files_url: str | None = None
+    broker_url: SecretStr | None = None
     github_api_url: str = Field("https://api.github.com", pattern=r"^https?://[^/@\s]+")
     github_token: SecretStr | None = Field(
         default_factory=lambda: SecretStr(token) if (token := os.environ.get("GITHUB_TOKEN", "").strip()) else None
@@ -45,6 +55,23 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, path: Any) -> Any:
         return Path(path).expanduser().resolve() if isinstance(path, str | Path) else path
+
+    @field_validator("files_url")
+    @classmethod
+    def _bucket_or_folder(cls, place: str | None) -> str | None:
+        if place is None or place.startswith("s3://"):
+            return place
+        if "://" in (folder := place.removeprefix("file://")):
+            raise ValueError("give s3://bucket/prefix or a folder")
+        return str(Path(folder).expanduser().resolve())
+
+    @field_validator("database_url", "broker_url")
+    @classmethod
+    def _known_server(cls, url: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        start = "postgres" if info.field_name == "database_url" else "redis"
+        if url and not url.get_secret_value().startswith(start):
+            raise ValueError(f"the URL must start with {start}")
+        return url
 
     @classmethod
     def settings_customise_sources(
@@ -66,7 +93,7 @@ class Settings(BaseSettings):
     def github_url(self) -> str:
         """Where the repositories of the GitHub that `github_api_url` names are cloned and shown."""
         api = urlsplit(self.github_api_url)
-        return f"{api.scheme}://{api.netloc.removeprefix('api.')}"
+        return f"{api.scheme}://{api.netloc.removeprefix('api.')}".lower()
 
 
 def load_settings(**overrides: Any) -> Settings:

@@ -8,20 +8,25 @@ from pathlib import Path
 from umlatlas.errors import UsageError
 from umlatlas.labels import label_spelling
 
+SEPARATORS = ",;\t|"
 _MOST_LINES_ABOVE_HEADER = 20
+
+
+def read_text(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"Cannot read {file}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{file} is not UTF-8 text. Save it as CSV UTF-8.") from error
 
 
 def read_table(
     file: Path, required: Collection[str], aliases: Mapping[str, str] | None = None
 ) -> list[tuple[int, dict[str, str]]]:
     """Rows with their line numbers. Column names are given in lower case, with `_` for spaces."""
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UsageError(f"Cannot read {file}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{file} is not UTF-8 text. Save it as CSV UTF-8.") from error
-    for separator in ",;\t|":
+    text = read_text(file)
+    for separator in SEPARATORS:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         try:
             for cells in reader:

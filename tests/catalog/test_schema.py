@@ -6,7 +6,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from tests.support import write_files
-from umlatlas.catalog.database import Catalog
+from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import metadata
 from umlatlas.errors import AtlasError
 
@@ -17,7 +17,7 @@ def test_the_migrations_make_the_tables_that_the_code_expects(examples_atlas):
 
 
 def test_an_atlas_from_a_newer_release_is_refused_untouched(atlas):
-    Catalog(atlas.settings.data, create=True).close()
+    Catalog(atlas.settings, create=True).close()
     file = atlas.settings.data / "catalog.sqlite"
     with closing(sqlite3.connect(file)) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")

@@ -18,6 +18,14 @@ from umlatlas.settings import load_settings
         ("https://ada:secret@example.org/shop.git", "git", "https://example.org/shop.git"),
         ("git+https://example.org/shop", "git", "https://example.org/shop"),
         ("ssh://git@example.org/shop", "git", "ssh://git@example.org/shop"),
+        ("https://raw.githubusercontent.com/ada/shop/main/a.png", "git", "https://github.com/ada/shop"),
+        ("https://api.github.com/repos/ada/shop", "git", "https://github.com/ada/shop"),
+        ("https://github.com/ada/shop/wiki/Design", "git", "https://github.com/ada/shop.wiki.git"),
+        ("github.com/Ada", "listing", "org:ada"),
+        ("https://github.com/topics/uml", "listing", "search:topic:uml"),
+        ("https://github.com/search?q=uml+language%3Ajava&type=repositories", "listing", "search:uml language:java"),
+        ("search: see https://example.org", "listing", "search:see https://example.org"),
+        ("https://github.com/user-attachments/assets/1a", "web", "https://github.com/user-attachments/assets/1a"),
         ("https://Example.org", "web", "https://example.org/"),
         ("www.example.org/docs/#part", "web", "https://www.example.org/docs/"),
     ],
@@ -34,7 +42,16 @@ def test_a_folder_beats_a_repository_of_the_same_name(tmp_path):
 
 @pytest.mark.parametrize(
     "typed",
-    ["", "ftp://example.org", "http://", "http://example.org:port", "https://a:b@example.org", "github.com/ada"],
+    [
+        "",
+        "ftp://example.org",
+        "http://",
+        "http://example.org:port",
+        "https://a:b@example.org",
+        "github.com/a/b/issues",
+        "org:",
+        "all:x",
+    ],
 )
 def test_what_cannot_be_crawled(typed):
     with pytest.raises(UsageError):

@@ -61,7 +61,7 @@ def test_the_ways_a_page_shows_an_image(atlas, serve):
     report = atlas.crawl(site.url)
 
     wanted = ("large.png", "fallback.png", "lazy.png", "object.svg", "full.png", "thumb.png")
-    assert site.asked_for() == {"/", "/robots.txt", *(f"/img/{name}" for name in wanted)}
+    assert site.asked_for() == {"/", "/robots.txt", "/sitemap.xml", *(f"/img/{name}" for name in wanted)}
     assert report.by_type == {"use_case": 1}
 
 
@@ -101,7 +101,7 @@ def test_limits_of_depth_are_kept_and_reported(tmp_path, serve):
     site = serve({"/": '<a href="1">', **{f"/{number}": f'<a href="{number + 1}">' for number in range(1, 9)}})
     report = Atlas(tmp_path / "atlas", depth=2).crawl(site.url)
 
-    assert site.asked_for() == {"/robots.txt", "/", "/1", "/2"}
+    assert site.asked_for() == {"/robots.txt", "/sitemap.xml", "/", "/1", "/2"}
     assert "--depth 2" in report.notes[0]
 
 
@@ -115,7 +115,7 @@ def test_robots_rules_delays_and_meta_tags_are_obeyed(atlas, serve):
         }
     )
     assert [failure.error for failure in atlas.crawl(site.url).failures] == ["forbidden by robots.txt"]
-    assert site.asked_for() == {"/robots.txt", "/", "/b.png", "/shy"}
+    assert site.asked_for() == {"/robots.txt", "/sitemap.xml", "/", "/b.png", "/shy"}
     assert site.hits[-1].time - site.hits[0].time >= 0.8
 
 

@@ -1,12 +1,12 @@
 """Accounting for every sighting as kept, duplicate, rejected or failed."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
 import sqlalchemy as sa
 
-from umlatlas.catalog.tables import groups, images, sightings, sources
+from umlatlas.catalog.tables import groups, images, sightings, sources, tasks
 from umlatlas.records import Failure, Stats
 
 _ERROR = sa.func.coalesce(sightings.c.error, images.c.error)
@@ -14,36 +14,61 @@ _SEEN = sightings.outerjoin(images).join(sources)
 
 
 @dataclass(frozen=True)
-class Visit:
-    """The sightings that one crawl met."""
+class Met:
+    """The sightings that one crawl has met since some time."""
 
-    source_ids: Collection[int]
+    crawl_id: int
     since: datetime
 
 
-def _met(visit: Visit | None) -> sa.ColumnElement[bool]:
-    if visit is None:
-        return sa.true()
-    # Written into the SQL, since there may be more of them than it takes parameters.
-    ids = sa.bindparam("ids", list(visit.source_ids), sa.Integer, expanding=True, literal_execute=True)
-    return sightings.c.source_id.in_(ids) & (sightings.c.last_seen >= visit.since)
+def _in_crawl(crawl_id: int) -> sa.ColumnElement[bool]:
+    return sightings.c.source_id.in_(sa.select(tasks.c.source_id).where(tasks.c.crawl_id == crawl_id))
 
 
-def count(connection: sa.Connection, visit: Visit | None = None) -> Stats:
+def _among(met: Met | None) -> sa.ColumnElement[bool]:
+    return _in_crawl(met.crawl_id) & (sightings.c.last_seen >= met.since) if met else sa.true()
+
+
+def count(connection: sa.Connection, met: Met | None = None) -> Stats:
     """One sighting of each group counts as kept or rejected, and its others as duplicates."""
-    totals = sa.select(sa.func.count(), sa.func.count(_ERROR)).select_from(_SEEN).where(_met(visit))
+    totals = sa.select(sa.func.count(), sa.func.count(_ERROR)).select_from(_SEEN).where(_among(met))
     seen, failed = connection.execute(totals).one()
     by_kind = sa.select(groups.c.kept, groups.c.type, sa.func.count()).group_by(groups.c.kept, groups.c.type)
-    if visit:
-        met = sa.select(images.c.group_id).select_from(_SEEN).where(_met(visit))
-        by_kind = by_kind.where(groups.c.id.in_(met))
+    if met:
+        group_ids = sa.select(images.c.group_id).select_from(_SEEN).where(_among(met))
+        by_kind = by_kind.where(groups.c.id.in_(group_ids))
     kinds = sorted(connection.execute(by_kind), key=lambda row: (-row[2], row[1]))
     by_type = {name: number for is_kept, name, number in kinds if is_kept}
     kept, rejected = sum(by_type.values()), sum(number for is_kept, _, number in kinds if not is_kept)
     return Stats(seen, kept, seen - failed - kept - rejected, rejected, failed, by_type)
 
 
-def failures(connection: sa.Connection, visit: Visit | None = None) -> Iterator[Failure]:
+def failures(connection: sa.Connection, met: Met | None = None) -> Iterator[Failure]:
     query = sa.select(sightings.c.path, _ERROR, sources.c.location).select_from(_SEEN)
-    query = query.where(_ERROR.is_not(None), _met(visit)).order_by(sources.c.location, sightings.c.path)
+    query = query.where(_ERROR.is_not(None), _among(met)).order_by(sources.c.location, sightings.c.path)
     return (Failure(*row) for row in connection.execute(query))
+
+
+def has_reached(connection: sa.Connection, wanted: Mapping[str, int]) -> bool:
+    """Whether so many diagrams of each type are kept. The empty name stands for all types."""
+    kept = sa.select(sa.func.count()).select_from(groups).where(groups.c.kept == sa.true())
+    return all(
+        connection.execute(kept.where(groups.c.type == name) if name else kept).scalar_one() >= number
+        for name, number in wanted.items()
+    )
+
+
+def new_and_gone(connection: sa.Connection, met: Met) -> tuple[int, int]:
+    """Kept diagrams that had never been seen before, and those that a source no longer has."""
+    diagrams = sightings.join(images).join(groups, groups.c.id == images.c.group_id)
+    number = sa.select(sa.func.count(groups.c.id.distinct())).select_from(diagrams)
+    number = number.where(_in_crawl(met.crawl_id), groups.c.kept)
+    copy, earlier = images.alias(), sightings.alias()
+    was_known = sa.exists().where(
+        copy.c.group_id == groups.c.id, earlier.c.image_id == copy.c.id, earlier.c.first_seen < met.since
+    )
+    new, gone = (
+        number.where(sightings.c.first_seen >= met.since, ~was_known),
+        number.where(sightings.c.gone >= met.since),
+    )
+    return connection.execute(new).scalar_one(), connection.execute(gone).scalar_one()

@@ -1,62 +1,91 @@
-"""Opening a catalog: connections, transactions and migrations."""
+"""Connections and transactions on SQLite and PostgreSQL. On both, writers take turns and readers never wait."""
 
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import sqlite
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql import SyntaxExtension
+from sqlalchemy.sql.visitors import InternalTraversal
 
-from umlatlas.catalog.files import FileStore
-from umlatlas.errors import AtlasError, UsageError
+from umlatlas.errors import AtlasError, UsageError, need_extra
 
-MIGRATIONS = Path(__file__).parent / "migrations"
 _LOCK_WAIT_SECONDS = 120
 _WAL_TRIES = 25
+# Taking SQLite's write lock first means waiting for it; upgrading a read lock would fail at once instead.
+_SQLITE_BEGINNINGS = "BEGIN", "BEGIN IMMEDIATE"
+_POSTGRESQL_BEGINNINGS = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "SELECT pg_advisory_xact_lock(0)"
+# The server frees the locks of a machine that has vanished after about a minute.
+_KEEPALIVE = "-c tcp_keepalives_idle=30 -c tcp_keepalives_interval=10 -c tcp_keepalives_count=3"
+
+
+class _OnConflict(SyntaxExtension, sa.ClauseElement):
+    """Both databases read the same clause, but SQLAlchemy has a separate `insert` for each."""
+
+    _traverse_internals = [("sql", InternalTraversal.dp_string)]  # noqa: RUF012
+
+    def __init__(self, sql: str) -> None:
+        self.sql = sql
+
+    def apply_to_insert(self, insert_stmt: sa.Insert) -> None:
+        insert_stmt.apply_syntax_extension_point(lambda _: [self], "post_values")
+
+
+@compiles(_OnConflict)
+def _as_sql(clause: _OnConflict, *_: Any, **__: Any) -> str:
+    return clause.sql
 
 
 def upsert(table: sa.Table, on: tuple[str, ...], keeping: tuple[str, ...] = ()) -> sa.Insert:
     """An insert that overwrites the row it collides with, except for the columns in `keeping`."""
-    insert = sqlite.insert(table)
-    changed = {name: insert.excluded[name] for name in table.c.keys() if name not in (*on, *keeping)}  # noqa: SIM118
-    return insert.on_conflict_do_update(on, set_=changed) if changed else insert.on_conflict_do_nothing()
+    changes = ", ".join(f'"{each.name}" = excluded."{each.name}"' for each in table.c if each.name not in on + keeping)
+    action = f"UPDATE SET {changes}" if changes else "NOTHING"
+    return sa.insert(table).ext(_OnConflict(f"ON CONFLICT ({', '.join(on)}) DO {action}"))
 
 
 class Database:
-    """A SQLite file that several processes read and write at once."""
+    """A SQLite file or a PostgreSQL URL, which several processes read and write at once."""
 
-    def __init__(self, file: Path) -> None:
-        self._file = file
-        self._engine = sa.create_engine(
-            sa.URL.create("sqlite", database=str(file)),
-            connect_args={"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None},
-        )
-        sa.event.listen(self._engine, "connect", _configure)
+    def __init__(self, place: Path | str) -> None:
+        if isinstance(place, Path):
+            self.name, self.engine, beginnings = str(place), _sqlite(place), _SQLITE_BEGINNINGS
+        else:
+            self.engine, beginnings = _postgresql(place), _POSTGRESQL_BEGINNINGS
+            self.name = f"the database {self.engine.url.database} on {self.engine.url.host or 'this machine'}"
+        self._begin_reading, self._begin_writing = beginnings
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        with self._transaction("BEGIN") as connection:
+        with self.named_in_errors(), self.engine.begin() as connection:
+            connection.exec_driver_sql(self._begin_reading)
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
-        # Taking the write lock first means waiting for it; upgrading a read lock would fail at once instead.
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+        with self.named_in_errors(), self.engine.begin() as connection:
+            connection.exec_driver_sql(self._begin_writing)
             yield connection
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[sa.Connection]:
+    def named_in_errors(self) -> Iterator[None]:
         try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
-                yield connection
-        except sa.exc.DatabaseError as error:
-            raise AtlasError(f"Cannot use {self._file}: {error.orig}") from error
+            yield
+        except sa.exc.DBAPIError as error:
+            raise AtlasError(f"Cannot use {self.name}: {error.orig}") from error
 
     def close(self) -> None:
-        self._engine.dispose()
+        self.engine.dispose()
+
+
+def _sqlite(file: Path) -> sa.Engine:
+    options = {"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None}
+    engine = sa.create_engine(sa.URL.create("sqlite", database=str(file)), connect_args=options)
+    sa.event.listen(engine, "connect", _configure)
+    return engine
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
@@ -68,32 +97,11 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
 
 
-class Catalog(Database):
-    def __init__(self, folder: Path, *, create: bool = False) -> None:
-        file = folder / "catalog.sqlite"
-        if create:
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise AtlasError(f"Cannot make an atlas in {folder}: {error.strerror}") from error
-        elif not file.is_file():
-            raise UsageError(f"There is no atlas in {folder}. Make one with `umlatlas crawl SOURCE`, or pass --data.")
-        super().__init__(file)
-        self.files = FileStore(folder / "files")
-        self._migrate()
-
-    def _migrate(self) -> None:
-        revisions = sorted(script.name.partition("_")[0] for script in MIGRATIONS.glob("versions/[0-9]*.py"))
-        with self.reading() as connection:
-            has_schema = sa.inspect(connection).has_table("alembic_version")
-            current = connection.scalar(sa.text("SELECT version_num FROM alembic_version")) if has_schema else None
-        if current == revisions[-1]:
-            return
-        if current not in (None, *revisions):
-            raise AtlasError(f"{self._file} was written by a newer umlatlas (format {current}). Upgrade to open it.")
-        from alembic import command, config  # slow to import, and rarely needed
-
-        with self.writing() as connection:
-            alembic = config.Config(attributes={"connection": connection})
-            alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-            command.upgrade(alembic, "head")
+def _postgresql(url: str) -> sa.Engine:
+    need_extra("cluster", "psycopg")
+    try:
+        address = sa.make_url(url).set(drivername="postgresql+psycopg")
+    except (sa.exc.ArgumentError, ValueError):
+        raise UsageError("UMLATLAS_DATABASE_URL must look like postgresql://user:password@host:5432/name.") from None
+    options = {"connect_timeout": 10, "options": f"{_KEEPALIVE} {address.query.get('options', '')}"}
+    return sa.create_engine(address, connect_args=options)

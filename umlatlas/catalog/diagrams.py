@@ -3,14 +3,30 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 
 import sqlalchemy as sa
 
 from umlatlas.catalog.files import FileStore
-from umlatlas.catalog.tables import fingerprints, groups, images, sightings, sources
+from umlatlas.catalog.sources import ABOUT, LICENCE, WITH_REPOSITORY
+from umlatlas.catalog.tables import fingerprints, groups, images, sightings, sources, stamp
 from umlatlas.errors import AtlasError, UsageError
 from umlatlas.records import Diagram, Sighting
+
+_SIGHTINGS = (
+    sa.select(
+        images.c.group_id,
+        sightings.c.image_id,
+        sources.c.location.label("source"),
+        *sightings.c["path", "url", "page_url", "commit", "page", "words", "first_seen", "last_seen"],
+        sightings.c.gone.is_not(None).label("gone"),
+        # A repository's licence does not cover a picture that its Markdown shows from elsewhere.
+        sa.case((sightings.c.page_url.is_(None), LICENCE)).label("licence"),
+        *ABOUT,
+    )
+    .select_from(images.join(sightings).join(sources).outerjoin(*WITH_REPOSITORY))
+    .where(images.c.group_id.in_(sa.bindparam("ids", expanding=True)))
+    .order_by(sightings.c.gone.is_not(None), images.c.id != images.c.group_id, sources.c.location, sightings.c.path)
+)
 
 
 def group_id_of(connection: sa.Connection, typed_id: str) -> str:
@@ -37,7 +53,7 @@ def load_diagrams(connection: sa.Connection, files: FileStore, group_ids: Sequen
     diagrams = {}
     for row in connection.execute(query.where(groups.c.id.in_(group_ids))):
         fields = row._asdict()
-        file = str(files.path(row.id, row.format)) if fields.pop("stored") else None
+        file = files.path(row.id, row.format) if fields.pop("stored") else None
         copies = sorted({sighting.image_id for sighting in seen[row.id]} - {row.id})
         diagrams[row.id] = Diagram(**fields, file=file, copies=copies, sightings=seen[row.id])
     return [diagrams[group_id] for group_id in group_ids if group_id in diagrams]
@@ -53,15 +69,10 @@ def stored_diagrams(
 
 
 def _sightings(connection: sa.Connection, group_ids: Sequence[str]) -> dict[str, list[Sighting]]:
-    place = sightings.c["path", "url", "page_url", "commit", "words", "first_seen", "last_seen"]
-    query = (
-        sa.select(images.c.group_id, images.c.id, sources.c.location, *place)
-        .select_from(images.join(sightings).join(sources))
-        .where(images.c.group_id.in_(group_ids))
-        .order_by(images.c.id != images.c.group_id, sources.c.location, sightings.c.path)
-    )
     seen: dict[str, list[Sighting]] = defaultdict(list)
-    for group_id, *fields in connection.execute(query):
-        texts = (f"{each.isoformat(timespec='seconds')}Z" if isinstance(each, datetime) else each for each in fields)
-        seen[group_id].append(Sighting(*texts))
+    for row in connection.execute(_SIGHTINGS, {"ids": list(group_ids)}):
+        fields = row._asdict()
+        fields |= {name: stamp(fields[name]) for name in ("first_seen", "last_seen")}
+        fields["topics"] = row.topics or []
+        seen[fields.pop("group_id")].append(Sighting(**fields))
     return seen

@@ -1,23 +1,82 @@
-"""The served bytes of stored images, named by content hash."""
+"""The served bytes of stored images, named by content hash, in a folder or on S3."""
 
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from umlatlas.atomic import write_whole
-from umlatlas.errors import AtlasError
+from umlatlas.errors import AtlasError, need_extra
 
 
 class FileStore:
+    def __init__(self, root: str) -> None:
+        self.root = root.rstrip("/")
+
+    def path(self, image_id: str, image_format: str) -> str:
+        return f"{self.root}/{image_id[:2]}/{image_id}.{image_format}"
+
+    def put(self, files: Mapping[str, bytes], writer: str) -> None:
+        """Each appears whole at its path, or not at all."""
+        raise NotImplementedError
+
+    def clear_up_after(self, writer: str) -> None:
+        """Removes what a killed `put` left."""
+
+
+class FolderStore(FileStore):
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        super().__init__(str(folder))
 
-    def path(self, image_id: str, image_format: str) -> Path:
-        return self._folder / image_id[:2] / f"{image_id}.{image_format}"
-
-    def put(self, files: Iterable[tuple[str, str, bytes]]) -> None:
-        """Each is an id, a format and the bytes."""
+    def put(self, files: Mapping[str, bytes], writer: str) -> None:
         try:
-            for image_id, image_format, data in files:
-                write_whole(self.path(image_id, image_format), data)
+            for path, data in files.items():
+                write_whole(Path(path), data, self._staging(writer))
         except OSError as error:
-            raise AtlasError(f"Cannot store an image in {self._folder}: {error.strerror}") from error
+            raise AtlasError(f"Cannot store an image in {self.root}: {error.strerror}") from error
+
+    def clear_up_after(self, writer: str) -> None:
+        shutil.rmtree(self._staging(writer), ignore_errors=True)
+
+    def _staging(self, writer: str) -> Path:
+        return Path(self.root, f".{writer}")
+
+
+class S3Store(FileStore):
+    def put(self, files: Mapping[str, bytes], writer: str) -> None:
+        if files:
+            with _s3(self.root) as s3:
+                s3.pipe(dict(files))
+
+
+def read_stored(path: str) -> bytes:
+    """Raises FileNotFoundError if it has gone."""
+    if not path.startswith("s3://"):
+        return Path(path).read_bytes()
+    with _s3(path) as s3:
+        return bytes(s3.cat_file(path))
+
+
+def as_local_file(path: str, cache: Path) -> Path:
+    if not path.startswith("s3://"):
+        return Path(path).resolve()
+    if not (copy := cache / path.rpartition("/")[2]).exists():
+        with suppress(FileNotFoundError):  # whoever opens the copy reports it
+            write_whole(copy, read_stored(path))
+    return copy
+
+
+@contextmanager
+def _s3(place: str) -> Iterator[Any]:
+    """The address and keys come from the usual AWS variables and files."""
+    need_extra("cluster", "s3fs")
+    from botocore.exceptions import BotoCoreError, ClientError
+    from s3fs import S3FileSystem
+
+    try:
+        yield S3FileSystem()
+    except (OSError, BotoCoreError, ClientError) as error:
+        if isinstance(error, FileNotFoundError) and "bucket" not in str(error).lower():
+            raise
+        raise AtlasError(f"Cannot use {place}: {error}") from error

@@ -20,7 +20,8 @@ _MOST_CANDIDATES = 200
 _ASPECT_TOLERANCE = 0.03
 
 _RECORD, _QUEUE, _MATCH = (
-    upsert(table, tuple(table.primary_key.c.keys())) for table in (fingerprints, uncompared, matches)
+    upsert(table, tuple(table.primary_key.c.keys())).execution_options(preserve_rowcount=True)
+    for table in (fingerprints, uncompared, matches)
 )
 _SIMILAR = sa.union_all(
     *(

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from umlatlas.catalog.tables import Row, groups, images, labels, matches, outbox
+from umlatlas.catalog.tables import Row, changes, groups, images, labels, matches
 from umlatlas.labels import UML
 
 _FIDELITY = ("jpeg", "gif", "webp", "bmp", "tiff", "png", "svg")
@@ -26,7 +26,7 @@ _MEMBERS = (
 )
 _DISSOLVE = sa.delete(groups).where(groups.c.id.in_(_IDS))
 _JOIN = sa.update(images).where(images.c.id == sa.bindparam("member")).values(group_id=sa.bindparam("shown"))
-_ADD, _REINDEX = sa.insert(groups), sa.insert(outbox)
+_ADD, _REINDEX = sa.insert(groups), sa.insert(changes)
 
 
 def regroup(connection: sa.Connection, image_ids: Iterable[str]) -> None:

@@ -58,31 +58,5 @@ def sources_with_outdated_rejects(connection: sa.Connection, model: str) -> list
     return list(connection.execute(sa.select(sources).where(sources.c.id.in_(seen_in))))
 
 
-class KnownImages:
-    """A file is known unless this crawl would do something with it that no earlier crawl did."""
-
-    def __init__(self, kept_types: Collection[str], current_model: str | None) -> None:
-        """With `current_model`, rejects that another model judged and whose pixels are gone are not known either."""
-        newly_wanted = images.c.type.in_(kept_types) & ~images.c.wanted
-        relabelled = groups.c.reviewed & groups.c.type.in_(kept_types) & ~groups.c.kept & ~images.c.stored
-        outdated = (images.c.model != current_model) & ~images.c.stored if current_model else sa.false()
-        self._needs_a_look = images.c.error.is_(None) & (newly_wanted | relabelled | outdated)
-        known = sa.select(images.c.id).select_from(_WITH_GROUP).where(~self._needs_a_look)
-        self._by_id = known.where(images.c.id == sa.bindparam("id"))
-        self._by_blob = known.where(images.c.git_blob == sa.bindparam("blob"))
-
-    def has(self, connection: sa.Connection, image_id: str) -> bool:
-        return connection.scalar(self._by_id, {"id": image_id}) is not None
-
-    def id_of_blob(self, connection: sa.Connection, blob: str) -> str | None:
-        image_id: str | None = connection.scalar(self._by_blob, {"blob": blob})
-        return image_id
-
-    def covers(self, connection: sa.Connection, source_id: int, commit: str) -> bool:
-        unfinished = (
-            sa.select(sightings.c.id)
-            .outerjoin(_WITH_GROUP, images.c.id == sightings.c.image_id)
-            .where(sightings.c.source_id == source_id, sightings.c.commit == commit)
-            .where(sightings.c.image_id.is_(None) | self._needs_a_look)
-        )
-        return connection.scalar(unfinished.limit(1)) is None
+def stored_samples(connection: sa.Connection) -> list[Row]:
+    return list(connection.execute(sa.select(*images.c["id", "format"]).where(images.c.stored).limit(5)))

@@ -1,11 +1,14 @@
-"""Sources, and the places in them where images were seen."""
+"""The places in a source where images were seen, and when they went."""
 
 from dataclasses import dataclass, fields
+from datetime import datetime
 
 import sqlalchemy as sa
 
 from umlatlas.catalog.database import upsert
-from umlatlas.catalog.tables import Row, images, now, outbox, pages, sightings, sources
+from umlatlas.catalog.tables import Row, changes, images, now, sightings
+
+_GONE_ERRORS = ("HTTP 404", "HTTP 410")
 
 
 @dataclass(kw_only=True)
@@ -15,51 +18,56 @@ class Place:
     url: str
     page_url: str | None = None
     commit: str | None = None
-    version: str | None = None
+    page: int | None = None
     words: str = ""
 
 
 _HERE = (sightings.c.source_id == sa.bindparam("source_id")) & (sightings.c.path == sa.bindparam("path"))
-_LATEST = sa.select(sightings).where(_HERE).order_by(sightings.c.last_seen.desc()).limit(1)
-_FORGET_FAILURE = sa.delete(sightings).where(_HERE, sightings.c.image_id.is_(None))
+_BEFORE = sa.select(*sightings.c["image_id", "words"]).where(
+    _HERE, sightings.c.image_id.is_(None) | (sightings.c.image_id == sa.bindparam("image_id"))
+)
+_FORGET_FAILURE = sa.delete(sightings).where(
+    _HERE, sightings.c.image_id.is_(None), sightings.c.last_seen < sa.bindparam("since")
+)
 _RECORD = upsert(sightings, ("source_id", "path", "image_id"), keeping=("id", "first_seen"))
-_REINDEX = sa.insert(outbox).from_select(
+_REINDEX = sa.insert(changes).from_select(
     ["group_id"], sa.select(images.c.group_id).where(images.c.id == sa.bindparam("id"), images.c.group_id.is_not(None))
 )
-_OPEN_SOURCE = upsert(sources, ("key",), keeping=("id", "location", "revision")).returning(sources)
 
 
-def open_source(connection: sa.Connection, key: str, kind: str, location: str) -> Row:
-    return connection.execute(_OPEN_SOURCE, {"key": key, "kind": kind, "location": location, "tried": now()}).one()
-
-
-def update_source(connection: sa.Connection, source_id: int, **columns: str | None) -> None:
-    connection.execute(sa.update(sources).where(sources.c.id == source_id).values(columns))
-
-
-def latest_sighting(connection: sa.Connection, source_id: int, path: str) -> Row | None:
-    return connection.execute(_LATEST, {"source_id": source_id, "path": path}).first()
-
-
-def record_sighting(connection: sa.Connection, place: Place, image_id: str | None, error: str | None) -> None:
+def record_sighting(
+    connection: sa.Connection, place: Place, image_id: str | None, error: str | None, since: datetime
+) -> None:
+    """It replaces any failure at that path from before `since`."""
     row = {field.name: getattr(place, field.name) for field in fields(Place)}
     row |= {"image_id": image_id, "error": error, "first_seen": now(), "last_seen": now()}
-    before = latest_sighting(connection, place.source_id, place.path)
-    if before and before.image_id is None:
-        connection.execute(_FORGET_FAILURE, {"source_id": place.source_id, "path": place.path})
+    row["words"] = place.words.replace("\0", " ")  # which PostgreSQL would refuse
+    here = {"source_id": place.source_id, "path": place.path}
+    words_before = {each.image_id: each.words for each in connection.execute(_BEFORE, here | {"image_id": image_id})}
+    if None in words_before:
+        connection.execute(_FORGET_FAILURE, here | {"since": since})
     connection.execute(_RECORD, row)
-    if image_id and (not before or (before.image_id, before.words) != (image_id, place.words)):
+    if image_id and words_before.get(image_id) != row["words"]:
         connection.execute(_REINDEX, {"id": image_id})
 
 
-def seen_again(connection: sa.Connection, source_id: int, commit: str) -> int:
-    at_commit = sa.update(sightings).where(sightings.c.source_id == source_id, sightings.c.commit == commit)
-    return connection.execute(at_commit.values(last_seen=now())).rowcount
+def seen_again(connection: sa.Connection, source_id: int, commit: str) -> tuple[int, list[Row]]:
+    """The number of sightings at that commit, and apart from them the outside images that failed to download."""
+    at_commit = (sightings.c.source_id == source_id) & (sightings.c.commit == commit)
+    is_broken_link = sightings.c.image_id.is_(None) & sightings.c.page_url.is_not(None)
+    touch = sa.update(sightings).where(at_commit, ~is_broken_link).values(last_seen=now(), gone=None)
+    broken_links = connection.execute(sa.select(sightings).where(at_commit, is_broken_link)).all()
+    return connection.execute(touch).rowcount, list(broken_links)
 
 
-def remembered_page(connection: sa.Connection, url: str) -> Row | None:
-    return connection.execute(sa.select(pages).where(pages.c.url == url)).first()
-
-
-def remember_page(connection: sa.Connection, url: str, version: str, found: object) -> None:
-    connection.execute(upsert(pages, ("url",)), {"url": url, "version": version, "found": found})
+def mark_gone(connection: sa.Connection, source_id: int, visit_began: datetime) -> None:
+    """After a complete visit. A file that only failed to download may well be there still."""
+    failure = sightings.alias()
+    is_in_doubt = sa.exists().where(
+        failure.c.source_id == source_id,
+        failure.c.path == sightings.c.path,
+        failure.c.last_seen >= visit_began,
+        failure.c.error.not_in(_GONE_ERRORS),
+    )
+    missed = (sightings.c.source_id == source_id) & (sightings.c.last_seen < visit_began) & sightings.c.gone.is_(None)
+    connection.execute(sa.update(sightings).where(missed, ~is_in_doubt).values(gone=now()))

@@ -9,6 +9,7 @@ Row = sa.Row[*tuple[Any, ...]]
 
 metadata = sa.MetaData()
 _ID = sa.String(64)
+_SERIAL = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 
 
 def now() -> datetime:
@@ -16,16 +17,40 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
+def stamp(time: datetime) -> str:
+    return f"{time.isoformat(timespec='seconds')}Z"
+
+
 sources = sa.Table(
     "sources",
     metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("id", _SERIAL, primary_key=True),
     sa.Column("key", sa.Text, nullable=False, unique=True),
     sa.Column("kind", sa.String(16), nullable=False),
     sa.Column("location", sa.Text, nullable=False),
-    sa.Column("revision", sa.Text, comment="what the last complete crawl covered"),
+    sa.Column("named", sa.JSON, nullable=False, comment="the `Source` that was last asked for"),
+    sa.Column("repository", sa.Text, index=True, comment="its address in `repositories`; a wiki has its parent's"),
+    sa.Column("revision", sa.JSON, comment="each COMMIT/PATH that the last complete visit covered"),
+    sa.Column("licence", sa.Text, comment="by its own licence file"),
+    sa.Column("state", sa.String(16), nullable=False),
     sa.Column("error", sa.Text),
+    sa.Column("notes", sa.JSON),
+    sa.Column("moved_to", sa.BigInteger, comment="the source that has taken over since a rename"),
     sa.Column("tried", sa.DateTime, nullable=False),
+)
+
+repositories = sa.Table(
+    "repositories",
+    metadata,
+    sa.Column("address", sa.Text, primary_key=True, comment="its URL, in lower case"),
+    sa.Column("github_id", sa.BigInteger, nullable=False, index=True),
+    sa.Column("licence", sa.Text),
+    sa.Column("stars", sa.Integer),
+    sa.Column("language", sa.Text),
+    sa.Column("topics", sa.JSON),
+    sa.Column("fork", sa.Boolean),
+    sa.Column("private", sa.Boolean),
+    sa.Column("described", sa.DateTime, comment="null while only a list's brief entry is known"),
 )
 
 images = sa.Table(
@@ -79,12 +104,13 @@ groups = sa.Table(
     sa.Column("confidence", sa.Float, nullable=False),
     sa.Column("reviewed", sa.Boolean, nullable=False),
     sa.Column("kept", sa.Boolean, nullable=False),
+    sa.Index("ix_groups_kept_type", "kept", "type"),
 )
 
 labels = sa.Table(
     "labels",
     metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("id", _SERIAL, primary_key=True),
     sa.Column("image_id", _ID, sa.ForeignKey("images.id"), nullable=False, index=True),
     sa.Column("type", sa.Text, nullable=False),
     sa.Column("wanted", sa.Boolean, nullable=False, comment="the atlas has been told to keep this type"),
@@ -95,32 +121,110 @@ labels = sa.Table(
 sightings = sa.Table(
     "sightings",
     metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("source_id", sa.Integer, sa.ForeignKey("sources.id"), nullable=False),
+    sa.Column("id", _SERIAL, primary_key=True),
+    sa.Column("source_id", sa.BigInteger, sa.ForeignKey("sources.id"), nullable=False),
     sa.Column("path", sa.Text, nullable=False),
     sa.Column("image_id", _ID, sa.ForeignKey("images.id"), index=True),
     sa.Column("error", sa.Text, comment="why there is no image; the next crawl tries again"),
     sa.Column("url", sa.Text, nullable=False),
     sa.Column("page_url", sa.Text),
     sa.Column("commit", sa.String(64)),
-    sa.Column("version", sa.Text, comment="the source's own sign of change: file times, or HTTP validators"),
+    sa.Column("page", sa.Integer, comment="in a document"),
     sa.Column("words", sa.Text, nullable=False),
     sa.Column("first_seen", sa.DateTime, nullable=False),
     sa.Column("last_seen", sa.DateTime, nullable=False),
+    sa.Column("gone", sa.DateTime, comment="when a complete visit first missed it"),
     sa.UniqueConstraint("source_id", "path", "image_id", name="uq_sightings_place"),
 )
 
-pages = sa.Table(
-    "pages",
+places = sa.Table(
+    "places",
     metadata,
     sa.Column("url", sa.Text, primary_key=True),
-    sa.Column("version", sa.Text, nullable=False),
-    sa.Column("found", sa.JSON, nullable=False, comment="its links and images, for when it answers 304"),
+    sa.Column("version", sa.Text, nullable=False, comment="its own sign of change: file times, or HTTP validators"),
+    sa.Column("content_id", _ID, comment="of an image or a document"),
+    sa.Column("found", sa.JSON, comment="the links and images of a page or a sitemap"),
+    sa.Column("checked", sa.DateTime, nullable=False),
 )
 
-outbox = sa.Table(
-    "outbox",
+documents = sa.Table(
+    "documents",
     metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("id", _ID, primary_key=True, comment="SHA-256 of the file"),
+    sa.Column("git_blob", sa.String(40), nullable=False, index=True),
+    sa.Column("parts", sa.JSON, nullable=False, comment="the image id, page and words of each picture"),
+)
+
+changes = sa.Table(
+    "changes",
+    metadata,
+    sa.Column("id", _SERIAL, primary_key=True),
     sa.Column("group_id", _ID, nullable=False),
+)
+
+crawls = sa.Table(
+    "crawls",
+    metadata,
+    sa.Column("id", _SERIAL, primary_key=True),
+    sa.Column("fingerprint", _ID, index=True, comment="the same for the same command; null once it cannot go on"),
+    sa.Column("options", sa.JSON, nullable=False),
+    sa.Column("last_rank", sa.BigInteger, nullable=False, comment="tasks that rank after it are left out"),
+    sa.Column("began", sa.DateTime, nullable=False),
+    sa.Column("active", sa.DateTime, nullable=False),
+)
+
+tasks = sa.Table(
+    "tasks",
+    metadata,
+    sa.Column("id", _SERIAL, primary_key=True),
+    sa.Column("crawl_id", sa.BigInteger, sa.ForeignKey("crawls.id"), nullable=False),
+    sa.Column("key", sa.Text, nullable=False),
+    sa.Column("kind", sa.String(16), nullable=False),
+    sa.Column("source", sa.JSON, nullable=False),
+    sa.Column("discovered", sa.Boolean, nullable=False, comment="by a listing; nobody named it"),
+    sa.Column("rank", sa.BigInteger, nullable=False),
+    sa.Column("state", sa.String(16), nullable=False, comment="waiting, working, done or failed"),
+    sa.Column("holder", sa.Text, comment="the lock of the process that is working on it"),
+    sa.Column("losses", sa.Integer, nullable=False, comment="how many holders have died"),
+    sa.Column("cursor", sa.JSON, comment="how far a listing has got"),
+    sa.Column("source_id", sa.BigInteger, index=True),
+    sa.Column("urgency", sa.Integer, nullable=False, comment="above 0 while its metadata is owed"),
+    sa.UniqueConstraint("crawl_id", "key", name="uq_tasks_source"),
+    sa.Index("ix_tasks_queue", "state", "crawl_id", "kind", "rank", "id"),
+    sa.Index("ix_tasks_owed", "crawl_id", "urgency"),
+)
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", _SERIAL, primary_key=True),
+    sa.Column("crawl_id", sa.BigInteger, sa.ForeignKey("crawls.id"), nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("schedule", sa.Text),
+    sa.Column("holder", sa.Text, comment="null for a run that is queued for workers"),
+    sa.Column("limits", sa.JSON, nullable=False),
+    sa.Column("stored_bytes", sa.BigInteger, nullable=False),
+    sa.Column("started", sa.DateTime, nullable=False),
+    sa.Column("ended", sa.DateTime, index=True),
+    sa.Column("outcome", sa.Text),
+    *(sa.Column(name, sa.Integer) for name in ("new", "gone", "failed", "visited")),
+)
+
+schedules = sa.Table(
+    "schedules",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("cron", sa.Text, nullable=False),
+    sa.Column("timezone", sa.Text, nullable=False),
+    sa.Column("plan", sa.JSON, nullable=False),
+    sa.Column("options", sa.JSON, nullable=False),
+    sa.Column("queue", sa.Boolean, nullable=False),
+    sa.Column("due", sa.DateTime, nullable=False),
+)
+
+pauses = sa.Table(
+    "pauses",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("until", sa.Double, nullable=False, comment="seconds since 1970"),
 )

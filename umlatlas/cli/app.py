@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from umlatlas.cli import crawling, curating, finding, learning
+from umlatlas.cli import accounting, crawling, curating, finding, learning, scheduling
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -25,10 +25,11 @@ def umlatlas(
 
 
 for panel, commands in {
-    "Collect": (crawling.crawl, crawling.classify),
-    "Find": (finding.search, finding.show, finding.stats, finding.export),
+    "Collect": (crawling.crawl, crawling.worker, crawling.classify),
+    "Find": (finding.search, finding.show, accounting.stats, accounting.sources, finding.export),
     "Curate": (curating.label, curating.reclassify, curating.reindex),
     "Learn": (learning.train, learning.evaluate, learning.corpus, learning.synthesize),
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
+app.add_typer(scheduling.app, name="schedule", rich_help_panel="Collect")

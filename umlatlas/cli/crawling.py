@@ -1,36 +1,63 @@
-"""crawl, classify"""
+"""crawl, worker, classify"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from umlatlas.cli.finding import print_stats
-from umlatlas.cli.options import Data, Device, Json, Keep, Model, Workers, open_atlas
-from umlatlas.cli.output import complain, plain, print_json, progress_display
+from umlatlas.cli import options
+from umlatlas.cli.accounting import print_stats
+from umlatlas.cli.options import Data, Device, Json, Model, Workers, open_atlas
+from umlatlas.cli.output import complain, complain_of_each, plain, print_json, progress_display
+from umlatlas.errors import UsageError
 from umlatlas.records import CrawlReport, Failure
 
-_MOST_LISTED = 20
+if TYPE_CHECKING:
+    from umlatlas.crawler.plan import Plan
+
 _INTERRUPTED = 130
 
 
 def crawl(
-    sources: Annotated[
-        list[str], typer.Argument(metavar="SOURCE...", help="A folder, a file, owner/name, a git URL or a web address.")
-    ],
+    sources: options.Sources = None,
+    lists: options.Lists = None,
+    retry_failed: Annotated[
+        bool, typer.Option("--retry-failed", help="The sources that `sources --failed` lists.")
+    ] = False,
     data: Data = None,
-    keep: Keep = None,
-    depth: Annotated[int | None, typer.Option(help="Links to follow from a start page.", show_default="8")] = None,
+    keep: options.Keep = None,
+    depth: options.Depth = None,
+    forks: options.Forks = False,
+    wikis: options.Wikis = False,
+    lfs: options.Lfs = False,
+    sample: options.Sample = None,
+    seed: options.SampleSeed = None,
+    until: options.Until = None,
+    max_time: options.MaxTime = None,
+    max_disk: options.MaxDisk = None,
+    queue: options.Queue = False,
     no_text: Annotated[bool, typer.Option("--no-text", help="Do not read the words inside pictures.")] = False,
     model: Model = None,
     device: Device = None,
     workers: Workers = None,
     json: Json = False,
 ) -> None:
-    """Collect the UML diagrams in folders, git repositories and web sites."""
-    atlas = open_atlas(data, keep=keep, depth=depth, model=model, device=device, workers=workers)
+    """Collect the UML diagrams in folders, repositories, documents and web sites."""
+    switches = {"forks": forks or None, "wikis": wikis or None, "lfs": lfs or None}
+    atlas = open_atlas(data, keep=keep, depth=depth, model=model, device=device, workers=workers, **switches)
+    plan: Plan = {"lists": lists, "retry_failed": retry_failed, "sample": sample, "seed": seed}
+    plan |= {"until": until, "max_time": max_time, "max_disk": max_disk}
+    if queue:
+        if model:
+            raise UsageError("Each worker has its own model. Give --model to `umlatlas worker`.")
+        run = atlas.enqueue(*sources or (), **plan)
+        if json:
+            print_json(run)
+        else:
+            print(f"Queued as run {run.id}. `umlatlas stats` shows how far the workers are.")
+        return
     with progress_display("Crawling") as on_progress:
-        report = atlas.crawl(*sources, on_progress=on_progress)
+        report = atlas.crawl(*sources or (), on_progress=on_progress, **plan)
     if json:
         print_json(report)
     else:
@@ -41,16 +68,19 @@ def crawl(
 
 
 def _list_problems(report: CrawlReport) -> None:
-    for failure in report.failures[:_MOST_LISTED]:
-        complain(plain(f"Failed: {failure.path}: {failure.error}"))
-    if report.failed > _MOST_LISTED:
-        complain(f"... and {report.failed - _MOST_LISTED:,} more, which `umlatlas stats --failed` lists.")
-    for note in report.notes[-_MOST_LISTED:]:
-        complain(plain(f"Note: {note}"))
-    for source, cause in report.failed_sources.items():
-        complain(plain(f"Cannot read {source}: {cause}"))
-    if report.interrupted:
-        complain("Stopped. The same command goes on from here.")
+    failures = [f"Failed: {failure.path}: {failure.error}" for failure in report.failures]
+    complain_of_each(failures, report.failed, "`umlatlas stats --failed`")
+    notes = [f"Note: {note}" for note in report.notes]
+    complain_of_each(notes, len(notes), "`umlatlas sources --json`")
+    unread = [f"Cannot read {source}: {cause}" for source, cause in report.failed_sources.items()]
+    complain_of_each(unread, len(unread), "`umlatlas sources --failed`")
+    if report.outcome != "done":
+        complain(f"Stopped: {report.outcome}. The same command goes on from here.")
+
+
+def worker(data: Data = None, model: Model = None, device: Device = None, workers: Workers = None) -> None:
+    """Work on the crawls that `crawl --queue` hands to the cluster, until stopped."""
+    open_atlas(data, model=model, device=device, workers=workers).work()
 
 
 def classify(

@@ -1,4 +1,4 @@
-"""search, show, stats, export"""
+"""search, show, export"""
 
 from enum import StrEnum
 from pathlib import Path
@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from umlatlas.cli.options import Data, Id, Json, Types, Words, open_atlas
-from umlatlas.cli.output import complain, counted, plain, print_json, print_table
-from umlatlas.records import Diagram, Stats
+from umlatlas.cli.output import complain, counted, print_json, print_table
+from umlatlas.records import Diagram
 
 
 class Format(StrEnum):
@@ -67,34 +67,14 @@ def print_diagram(diagram: Diagram, json: bool) -> None:
     ]
     for sighting in diagram.sightings:
         rows.append(("seen at" if sighting.image_id == diagram.id else "copy at", sighting.url))
-        rows += [("", line) for line in (sighting.page_url, *sighting.words.splitlines()) if line]
+        facts = (
+            sighting.page and f"page {sighting.page}",
+            sighting.licence and f"licence {sighting.licence}",
+            sighting.gone and f"gone, last seen {sighting.last_seen}",
+        )
+        lines = (sighting.page_url, "; ".join(str(fact) for fact in facts if fact), *sighting.words.splitlines())
+        rows += [("", line) for line in lines if line]
     print_table(("", ""), rows)
-
-
-def stats(
-    failed: Annotated[bool, typer.Option("--failed", help="List the files that could not be read instead.")] = False,
-    data: Data = None,
-    json: Json = False,
-) -> None:
-    """Account for every image seen so far."""
-    with open_atlas(data) as atlas:
-        if not failed:
-            (print_json if json else print_stats)(atlas.stats())
-            return
-        for failure in atlas.failures():
-            if json:
-                print_json(failure)
-            else:
-                print(plain(f"{failure.source}: {failure.path}: {failure.error}"))
-
-
-def print_stats(counts: Stats) -> None:
-    print(
-        f"{counted(counts.seen, 'image')} seen: {counts.kept:,} kept, {counted(counts.duplicates, 'duplicate')}, "
-        f"{counts.rejected:,} rejected, {counts.failed:,} failed."
-    )
-    for name, number in counts.by_type.items():
-        print(f"{number:8,} {name}")
 
 
 def export(

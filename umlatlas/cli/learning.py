@@ -1,16 +1,17 @@
 """train, evaluate, corpus, synthesize"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from umlatlas.cli.options import Device, Json, Model
-from umlatlas.cli.output import complain, counted, plain, print_json, print_table, progress_display
+from umlatlas.cli.output import complain, complain_of_each, counted, print_json, print_table, progress_display
 from umlatlas.errors import UsageError
 from umlatlas.records import Estimate, Evaluation, Failure, Progress
 
-_MOST_LISTED = 20
+if TYPE_CHECKING:
+    from umlatlas.settings import Settings
 
 Labelled = Annotated[
     list[Path] | None,
@@ -58,10 +59,10 @@ def train(
     from umlatlas import learning
     from umlatlas.settings import load_settings
 
-    settings = load_settings(device=device, workers=workers)
+    settings = load_settings(data=data, device=device, workers=workers)
     with progress_display("Training") as on_progress:
         trained = learning.train(
-            *_places(labelled, data),
+            *_places(labelled, data, settings),
             out=out,
             recipe=recipe,
             settings=settings,
@@ -111,7 +112,8 @@ def evaluate(
     from umlatlas import learning
     from umlatlas.settings import load_settings
 
-    settings, places = load_settings(model=model, device=device, workers=workers), _places(labelled, data)
+    settings = load_settings(data=data, model=model, device=device, workers=workers)
+    places = _places(labelled, data, settings)
     changes = {"backbone": backbone, "start": start, "strategy": strategy, "epochs": epochs, "seed": seed}
     if folds and (model or split):
         raise UsageError(
@@ -168,15 +170,15 @@ def synthesize(
     print(f"{counted(progress.done, 'picture')} in {folder}.")
 
 
-def _places(labelled: list[Path] | None, atlas: Path | None) -> list[Path]:
-    from umlatlas.settings import load_settings
+def _places(labelled: list[Path] | None, atlas: Path | None, settings: "Settings") -> list[Path]:
+    from umlatlas.classifier.training.examples import is_atlas
 
     if labelled and not atlas:
         return labelled
-    atlas = load_settings(data=atlas).data
-    if not (atlas / "catalog.sqlite").is_file():
-        raise UsageError(f"There is no atlas in {atlas}. Name a labels.csv, a folder of labelled folders, or an atlas.")
-    return [*(labelled or ()), atlas]
+    if not is_atlas(settings.data, settings):
+        remedy = "Name a labels.csv, a folder of labelled folders, or an atlas."
+        raise UsageError(f"There is no atlas in {settings.data}. {remedy}")
+    return [*(labelled or ()), settings.data]
 
 
 def _print_evaluation(evaluation: Evaluation) -> None:
@@ -195,7 +197,5 @@ def _print_evaluation(evaluation: Evaluation) -> None:
 
 
 def _list(failures: list[Failure]) -> None:
-    for failure in failures[:_MOST_LISTED]:
-        complain(plain(f"Left out: {' '.join(filter(None, (failure.source, failure.path)))}: {failure.error}"))
-    if len(failures) > _MOST_LISTED:
-        complain(f"... and {len(failures) - _MOST_LISTED:,} more, which --json lists.")
+    lines = [f"Left out: {' '.join(filter(None, (each.source, each.path)))}: {each.error}" for each in failures]
+    complain_of_each(lines, len(lines), "--json")

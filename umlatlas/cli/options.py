@@ -16,6 +16,21 @@ Device = Annotated[
 ]
 Workers = Annotated[int | None, typer.Option(help="Decoder processes.", show_default="one a core")]
 Keep = Annotated[list[str] | None, typer.Option(metavar="TYPE", help="Keep this type too, such as er or istar.")]
+Sources = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[SOURCE]...", help="A folder, a file, owner/name, org:NAME, search:QUERY, all: or a URL."),
+]
+Lists = Annotated[list[Path] | None, typer.Option("--from", metavar="FILE", help="A text or CSV list of sources.")]
+Depth = Annotated[int | None, typer.Option(help="Links to follow from a start page.", show_default="8")]
+Forks = Annotated[bool, typer.Option("--forks", help="Also take the forks in GitHub's lists.")]
+Wikis = Annotated[bool, typer.Option("--wikis", help="Also take each GitHub repository's wiki.")]
+Lfs = Annotated[bool, typer.Option("--lfs", help="Also fetch from Git LFS, which spends the owner's bandwidth.")]
+Sample = Annotated[int | None, typer.Option(metavar="N", help="Visit only a random sample of the sources.")]
+SampleSeed = Annotated[int | None, typer.Option(metavar="S", help="Fixes the sample, and shuffles the order.")]
+Until = Annotated[list[str] | None, typer.Option(metavar="[TYPE=]N", help="Stop when the atlas keeps so many.")]
+MaxTime = Annotated[str | None, typer.Option(metavar="TIME", help="Stop after this long, such as 45m or 6h.")]
+MaxDisk = Annotated[str | None, typer.Option(metavar="SIZE", help="Stop after storing this much, such as 20GB.")]
+Queue = Annotated[bool, typer.Option("--queue", help="Leave the work to the cluster's workers.")]
 Types = Annotated[
     list[str] | None, typer.Option("--type", "-t", metavar="TYPE", help="Only this type. May be repeated.")
 ]

@@ -13,6 +13,7 @@ from umlatlas.records import OnProgress, Progress
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 _SECONDS_BETWEEN_LINES = 10
+_MOST_LISTED = 20
 
 
 def plain(text: object) -> str:
@@ -21,6 +22,14 @@ def plain(text: object) -> str:
 
 def complain(message: str) -> None:
     print(*map(plain, message.split("\n")), sep="\n", file=sys.stderr)
+
+
+def complain_of_each(lines: Sequence[str], number: int, lister: str) -> None:
+    """The first few of `number`, and where to see them all."""
+    for line in lines[:_MOST_LISTED]:
+        complain(plain(line))
+    if number > _MOST_LISTED:
+        complain(f"... and {number - _MOST_LISTED:,} more, which {lister} lists.")
 
 
 def counted(number: int, noun: str) -> str:
@@ -56,7 +65,7 @@ def progress_display(doing: str) -> Iterator[OnProgress]:
         def log(progress: Progress) -> None:
             nonlocal due
             if time.monotonic() > due:
-                complain(f"{progress.step or doing}: {progress.done:,} of {progress.found:,} images")
+                complain(f"{_doing(progress, doing)}: {progress.done:,} of {progress.found:,} images")
                 due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
         yield log
@@ -67,4 +76,9 @@ def progress_display(doing: str) -> Iterator[OnProgress]:
     columns = (*bars.Progress.get_default_columns(), bars.MofNCompleteColumn())
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
         task = bar.add_task(doing, total=None)
-        yield lambda now: bar.update(task, description=now.step or doing, completed=now.done, total=now.found or None)
+        yield lambda now: bar.update(task, description=_doing(now, doing), completed=now.done, total=now.found or None)
+
+
+def _doing(progress: Progress, otherwise: str) -> str:
+    sources = f" ({progress.sources_done:,} of {progress.sources:,} sources done)" if progress.sources > 1 else ""
+    return f"{progress.step or otherwise}{sources}"

@@ -7,7 +7,7 @@ import signal
 import sys
 from contextlib import closing, suppress
 
-from umlatlas.crawler.launch import Job
+from umlatlas.crawler.plan import Job
 from umlatlas.errors import AtlasError
 from umlatlas.pipelines.decoders import Decoders
 
@@ -32,7 +32,7 @@ def main() -> None:
         gc.enable()
         try:
             with closing(Workspace(job.settings, decoders, model, job.refetch)) as workspace:
-                outcome: object = crawl(workspace, job.sources, send)
+                outcome: object = crawl(workspace, job, send)
         except AtlasError as error:
             outcome = error
     send(outcome)

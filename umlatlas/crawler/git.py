@@ -4,15 +4,18 @@ import asyncio
 import base64
 import os
 import re
+import shutil
 import signal
-from collections.abc import AsyncGenerator, AsyncIterator, Collection
+from collections.abc import AsyncGenerator, AsyncIterator, Collection, Iterable, Iterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from umlatlas.crawler.sources import Source
-from umlatlas.errors import UnreadableSource
+from umlatlas.crawler.sources import WHOLE
+from umlatlas.errors import AtlasError, UnreadableSource
+from umlatlas.imaging.formats import MAX_BYTES
 
 SECONDS_PER_STEP = 3600
+MOST_GIBIBYTES = 16
 
 _CONFIG = {
     "core.hooksPath": os.devnull,
@@ -24,6 +27,10 @@ _CONFIG = {
     "http.lowSpeedTime": "60",
     "fetch.negotiationAlgorithm": "noop",  # without it a fetch of blobs fails
     "fetch.unpackLimit": "1",
+    "core.fsync": "none",
+    "pack.threads": "1",
+    "remote.origin.promisor": "true",
+    "remote.origin.partialclonefilter": "blob:none",
 }
 _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -34,76 +41,112 @@ _ENVIRONMENT = {
 }
 _OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none")
-_REFUSED = re.compile(r"could not read (Username|Password)|Authentication failed|repository .*not found", re.IGNORECASE)
+_CAPPED = ("sh", "-c", f'ulimit -f {MOST_GIBIBYTES * 2**21}; exec git "$@"', "git")
+_MISSING = re.compile(
+    r"could not read (Username|Password)|Authentication failed|repository .*not found|not appear to be a git",
+    re.IGNORECASE,
+)
+_OFFLINE = re.compile(r"Could not resolve|Failed to connect|Couldn't connect", re.IGNORECASE)
+_CUT_OFF = re.compile(r"early EOF|RPC failed|unexpected disconnect|Connection reset|Empty reply|too slow|timed out")
+
+
+class GitFailed(UnreadableSource):
+    def __init__(self, complaint: str) -> None:
+        status = re.search(r"(?:returned error:|RPC failed; HTTP) (\d{3})", complaint)
+        self.status = 429 if "rate limit" in complaint.lower() else int(status[1]) if status else 0
+        self.is_offline = _OFFLINE.search(complaint) is not None
+        self.may_pass = self.status >= 500 or (not self.status and _CUT_OFF.search(complaint) is not None)
+        self.complaint = complaint
+        lines = [line for line in complaint.splitlines() if line.strip() and not line.startswith("warning:")]
+        said = re.sub("^(fatal|remote): ", "", lines[0]) if lines else "nothing"
+        if _MISSING.search(complaint):
+            cause = "no such repository or local folder (a private repository on GitHub needs GITHUB_TOKEN)"
+            super().__init__(cause, "missing")
+        elif self.status in (403, 451):
+            super().__init__(f"access is blocked: {said}", "blocked")
+        else:
+            super().__init__(f"git says: {said}")
 
 
 class Repository:
-    def __init__(self, source: Source, scratch: Path) -> None:
-        self._source, self._scratch = source, scratch
-        config = _CONFIG | {
-            "remote.origin.url": source.location,
-            "remote.origin.promisor": "true",
-            "remote.origin.partialclonefilter": "blob:none",
+    def __init__(self, location: str, secret: str | None, scratch: Path, follows_redirects: bool = False) -> None:
+        """After a redirect git would send the secret to the new host too, so by default it follows none."""
+        self.location, self.secret, self._scratch = location, secret, scratch
+        self._follows_redirects, self._is_sha256 = follows_redirects, False
+
+    @property
+    def authorization(self) -> dict[str, str]:
+        if not self.secret:
+            return {}
+        pair = self.secret if ":" in self.secret else f"{self.secret}:"
+        return {"Authorization": f"Basic {base64.b64encode(pair.encode()).decode()}"}
+
+    async def resolve(self, parts: Iterable[str] = (WHOLE,)) -> dict[str, tuple[str, str] | None]:
+        """The commit and the path in it that each of `Source.within` names; None if there is no such branch."""
+        pinned = {part: re.fullmatch(r"([0-9a-f]{40}|[0-9a-f]{64})(?:/(.*))?", part) for part in parts}
+        commits = {} if all(pinned.values()) else await self._commits()
+        return {
+            part: (found[1], found[2] or "") if found else _located(part, commits) for part, found in pinned.items()
         }
-        if source.location.startswith("file:"):
-            config["remote.origin.uploadpack"] = "git -c uploadpack.allowFilter=true upload-pack"
-        if source.credentials:
-            secret = base64.b64encode(f"{source.credentials}{':' * (':' not in source.credentials)}".encode()).decode()
-            config[f"http.{source.location}.extraHeader"] = f"Authorization: Basic {secret}"
-        self._environment = _environment(config)
 
-    async def resolve(self) -> tuple[str | None, str]:
-        """The commit to crawl (None in an empty repository), and the path that the source is confined to."""
-        if not (within := self._source.within):
-            # A bare repository's HEAD may name a branch that was never pushed.
-            commits = await self._commits("HEAD") or await self._commits("refs/heads/*")
-            return next(filter(None, map(commits.get, ("HEAD", "main", "master", *commits))), None), ""
-        if pinned := re.fullmatch(r"([0-9a-f]{40})(?:/(.*))?", within):
-            return pinned[1], pinned[2] or ""
-        commits = await self._commits("HEAD", "refs/heads/*", "refs/tags/*")
-        within = re.sub("^refs/(heads|tags)/", "", within)
-        for name in sorted(commits, key=len, reverse=True):  # a branch name may hold slashes
-            if f"{within}/".startswith(f"{name}/"):
-                return commits[name], within[len(name) + 1 :]
-        raise UnreadableSource(f"it has no branch or tag {within.partition('/')[0]}")
-
-    async def _commits(self, *patterns: str) -> dict[str, str]:
-        listed = await self._run("ls-remote", "origin", *patterns)
+    async def _commits(self) -> dict[str, str]:
+        listed = await self._run("ls-remote", "origin", "HEAD", "refs/heads/*", "refs/tags/*")
         lines = (line.decode(errors="replace").split("\t") for line in listed.splitlines())
         return {re.sub(r"^refs/(heads|tags)/|\^\{\}$", "", name): commit for commit, name in lines}
 
-    async def create(self, object_format: str = "sha1") -> None:
-        await self._run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+    async def fetch_head(self) -> str | None:
+        """The default branch's trees, in one request fewer than `resolve` and `fetch_trees` take."""
+        self._start_afresh()
+        try:
+            await self._run(*_FETCH, "--depth=1", "origin", "HEAD:refs/wanted")
+        except GitFailed as error:
+            if "couldn't find remote ref" in error.complaint:
+                return None
+            raise
+        return (self._scratch / "refs/wanted").read_text().strip()
 
-    async def list_files(self, commit: str, under: str) -> dict[bytes, str]:
-        """Path to blob id, for regular files."""
-        await self.create("sha1" if len(commit) == 40 else "sha256")
+    async def fetch_trees(self, commit: str) -> None:
+        self._is_sha256 = len(commit) == 64
+        self._start_afresh()
         await self._run(*_FETCH, "--depth=1", "origin", commit)
-        listed = await self._run("--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", *filter(None, [under]))
-        if under and not listed:
-            raise UnreadableSource(f"it has no path {under}")
-        entries = (entry.split(b"\t", 1) for entry in listed.split(b"\0") if entry.startswith(b"100"))
-        return {path: about.split()[2].decode() for about, path in entries}
 
-    async def fetch(self, blobs: Collection[str]) -> dict[str, int]:
-        """One request for all of them. Returns their sizes."""
-        if blobs:
-            ids = "".join(f"{blob}\n" for blob in blobs).encode()
-            await self._run(*_FETCH, "--stdin", "origin", given=ids)
-        present = await self._run("cat-file", "--batch-all-objects", "--batch-check=%(objectname) %(objectsize)")
-        return {blob: int(size) for blob, size in map(str.split, present.decode().splitlines()) if blob in blobs}
+    async def files(self, commit: str) -> Iterator[tuple[bytes, str]]:
+        """The path and blob id of each regular file."""
+        listed = await self._run("ls-tree", "-r", "-z", commit)
+        return ((entry[2], entry[1].decode()) for entry in re.finditer(rb"(?:^|\0)100\d+ blob (\w+)\t([^\0]*)", listed))
 
-    async def read(self, blobs: Collection[str]) -> AsyncGenerator[tuple[str, bytes], None]:
-        if not blobs:
-            return
+    async def fetch_blobs(self, blobs: Collection[str]) -> None:
+        """In one request. What was fetched before is dropped, which bounds the space used."""
+        self._start_afresh()
+        await self._run(*_FETCH, "--stdin", "origin", given="".join(f"{blob}\n" for blob in blobs).encode())
+
+    async def read(self, blobs: Collection[str]) -> AsyncGenerator[tuple[str, bytes | None], None]:
+        """None stands for one that is too large."""
         async with self._process("cat-file", "--batch") as process:
             assert process.stdin and process.stdout
+            process.stdin.write("".join(f"{blob}\n" for blob in blobs).encode())
+            process.stdin.close()
             for blob in blobs:
-                process.stdin.write(f"{blob}\n".encode())
                 header = (await process.stdout.readline()).split()
                 if len(header) != 3:
                     raise UnreadableSource(f"git did not deliver blob {blob}")
-                yield blob, (await process.stdout.readexactly(int(header[2]) + 1))[:-1]
+                left = size = int(header[2])
+                while left > MAX_BYTES:
+                    left -= len(await process.stdout.readexactly(2**20))
+                data = await process.stdout.readexactly(left)
+                await process.stdout.readline()
+                yield blob, data if left == size else None
+            await process.wait()
+
+    def _start_afresh(self) -> None:
+        """The least that git takes for a bare repository; `git init` would cost a process each time."""
+        shutil.rmtree(self._scratch, ignore_errors=True)
+        for folder in ("objects", "refs"):
+            (self._scratch / folder).mkdir(parents=True)
+        (self._scratch / "HEAD").write_text("ref: refs/heads/none\n")
+        object_format = "sha256" if self._is_sha256 else "sha1"
+        config = f"[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = {object_format}\n"
+        (self._scratch / "config").write_text(config)
 
     async def _run(self, *arguments: str, given: bytes = b"") -> bytes:
         async with self._process(*arguments) as process:
@@ -111,25 +154,28 @@ class Repository:
                 output, complaint = await asyncio.wait_for(process.communicate(given), SECONDS_PER_STEP)
             except TimeoutError as error:
                 raise UnreadableSource(f"git took over {SECONDS_PER_STEP} s") from error
+        if process.returncode == 127:
+            raise AtlasError("git is not installed.")
         if process.returncode:
-            raise UnreadableSource(_cause(complaint.decode(errors="replace")))
+            raise GitFailed(complaint.decode(errors="replace"))
         return output
 
     @asynccontextmanager
     async def _process(self, *arguments: str) -> AsyncIterator[asyncio.subprocess.Process]:
         pipe = asyncio.subprocess.PIPE
-        try:
-            process = await asyncio.create_subprocess_exec(
-                *("git", f"--git-dir={self._scratch}", *arguments),
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                env=self._environment,
-                start_new_session=True,  # no terminal to prompt on, and one group to kill
-                limit=2**22,
-            )
-        except FileNotFoundError as error:
-            raise UnreadableSource("git is not installed") from error
+        process = await asyncio.create_subprocess_exec(
+            *(
+                *(_CAPPED if arguments[0] in ("fetch", "ls-remote") else ["git"]),
+                f"--git-dir={self._scratch}",
+                *arguments,
+            ),
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            env=_environment(self._config()),
+            start_new_session=True,  # no terminal to prompt on, and one group to kill
+            limit=2**22,
+        )
         try:
             yield process
         finally:
@@ -137,6 +183,28 @@ class Repository:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
                 await process.communicate()
+
+    def _config(self) -> dict[str, str]:
+        redirects = "initial" if self._follows_redirects else "false"
+        config = _CONFIG | {"remote.origin.url": self.location, "http.followRedirects": redirects}
+        if self.location.startswith("file:"):
+            config["remote.origin.uploadpack"] = "git -c uploadpack.allowFilter=true upload-pack"
+        for name, value in self.authorization.items():
+            config[f"http.{self.location}.extraHeader"] = f"{name}: {value}"
+        return config
+
+
+def _located(part: str, commits: dict[str, str]) -> tuple[str, str] | None:
+    # A bare repository's HEAD may name a branch that was never pushed.
+    head = next(filter(None, map(commits.get, ("HEAD", "main", "master", *commits))), None)
+    if part == WHOLE:
+        return (head, "") if head else None
+    steps = re.sub("^refs/(heads|tags)/", "", part).split("/")
+    for length in range(len(steps), 0, -1):  # a branch name may hold slashes
+        if commit := commits.get("/".join(steps[:length])):
+            return commit, "/".join(steps[length:])
+    # Old lists say master, and GitHub's pages lead from there to what the default branch is called now.
+    return (head, "/".join(steps[1:])) if head and steps[0] == "master" else None
 
 
 def _environment(config: dict[str, str]) -> dict[str, str]:
@@ -146,10 +214,3 @@ def _environment(config: dict[str, str]) -> dict[str, str]:
     for number, (key, value) in enumerate(config.items(), taken):
         environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return environment | {"GIT_CONFIG_COUNT": str(taken + len(config))}
-
-
-def _cause(complaint: str) -> str:
-    if _REFUSED.search(complaint):
-        return "no such repository or local folder (a private repository on GitHub needs GITHUB_TOKEN)"
-    lines = [line for line in complaint.splitlines() if line.strip() and not line.startswith("warning:")]
-    return f"git says: {lines[0].removeprefix('fatal: ') if lines else 'nothing'}"

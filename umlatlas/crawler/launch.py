@@ -3,23 +3,15 @@
 import pickle
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
-from umlatlas.crawler.sources import Source
+from umlatlas.crawler.plan import Job
 from umlatlas.errors import AtlasError
 from umlatlas.records import CrawlReport, OnProgress
-from umlatlas.settings import Settings
 
 
-@dataclass(frozen=True)
-class Job:
-    settings: Settings
-    sources: list[Source]
-    refetch: bool = False
-
-
-def run_crawl(job: Job, on_progress: OnProgress) -> CrawlReport:
+def run_crawl(job: Job, on_progress: OnProgress, should_stop: Callable[[], bool] = lambda: False) -> CrawlReport:
     """The job travels on standard input, where a token is safe. Closing that input asks the crawl to stop."""
     command = [sys.executable, "-P", "-m", "umlatlas.crawler.crawl_process"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
@@ -35,6 +27,8 @@ def run_crawl(job: Job, on_progress: OnProgress) -> CrawlReport:
                     if isinstance(message, AtlasError):
                         raise message
                     on_progress(message)
+                    if should_stop():
+                        process.stdin.close()
                 except KeyboardInterrupt:
                     if process.stdin.closed:
                         process.kill()

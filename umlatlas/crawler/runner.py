@@ -4,7 +4,6 @@ import asyncio
 import logging
 import sys
 import time
-from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import islice
 
@@ -12,53 +11,72 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings as ScrapySettings
 from scrapy.utils.defer import deferred_from_coro
 
-from umlatlas.catalog.counts import Visit, count, failures
-from umlatlas.catalog.tables import now
+from umlatlas.catalog.counts import Met, count, failures
 from umlatlas.crawler import scrapy_settings
-from umlatlas.crawler.sources import Source
+from umlatlas.crawler.ledger import COUNT_REACHED, Ledger
+from umlatlas.crawler.plan import Job
+from umlatlas.errors import AtlasError
 from umlatlas.pipelines.workspace import Workspace
 from umlatlas.records import CrawlReport, OnProgress
 
-_MOST_FAILURES_LISTED = 1000
-_SECONDS_BETWEEN_REPORTS = 0.2
+_MOST_LISTED = 1000
+_SECONDS_BETWEEN_REPORTS = 0.25
+_SPIDERS = {"folder": "folder", "git": "github", "listing": "github", "web": "web"}
 
 
-def crawl(workspace: Workspace, sources: Sequence[Source], report: OnProgress) -> CrawlReport:
-    started, clock = now(), time.monotonic()
+def crawl(workspace: Workspace, job: Job, report: OnProgress) -> CrawlReport:
+    clock, ledger = time.monotonic(), Ledger(workspace, job)
+    job.sources.clear()  # they are in the catalog now, and may be a million
+    was_stopped = _run_spiders(workspace, ledger, report) if ledger.kinds else False
+    outcome = ledger.close(workspace.fatal_error)
+    if workspace.fatal_error:
+        raise workspace.fatal_error
+    report(workspace.progress)
+    if ledger.is_shift:  # nobody reads a worker's report, and counting a large crawl takes time
+        return CrawlReport(interrupted=was_stopped, outcome=outcome)
+    met, failed_sources, notes = Met(ledger.run.crawl_id, ledger.run.began), dict[str, str](), list[str]()
+    with workspace.catalog.reading() as connection:
+        for row in ledger.tasks.outcomes(connection):
+            if row.state == "failed" and row.error and len(failed_sources) < _MOST_LISTED:
+                failed_sources[row.location] = row.error
+            notes += (row.notes or [])[: _MOST_LISTED - len(notes)]
+        return CrawlReport(
+            **asdict(count(connection, met)),
+            downloaded=workspace.progress.downloaded,
+            decoded=workspace.progress.decoded,
+            seconds=round(time.monotonic() - clock, 2),
+            failures=list(islice(failures(connection, met), _MOST_LISTED)),
+            failed_sources=failed_sources,
+            notes=[*workspace.notes, *notes],
+            interrupted=was_stopped,
+            outcome=outcome,
+        )
+
+
+def _run_spiders(workspace: Workspace, ledger: Ledger, report: OnProgress) -> bool:
+    """Returns whether the parent asked for a stop."""
     settings = ScrapySettings()
     settings.setmodule(scrapy_settings)
     settings.setdict({"LOG_VERSIONS": [], "LOG_INSTALL_ROOT_HANDLER": False})
     logging.getLogger().addHandler(logging.NullHandler())  # what Scrapy would log is in the report
-    process = AsyncCrawlerProcess(settings)
-    stop_asked = asyncio.Event()
-    crawls = [
-        process.crawl(kind, workspace=workspace, sources=[source for source in sources if source.kind == kind])
-        for kind in sorted({source.kind for source in sources})
-    ]
+    process, stop_asked = AsyncCrawlerProcess(settings), asyncio.Event()
+    names = sorted({_SPIDERS[kind] for kind in ledger.kinds})
+    crawls = [process.crawl(name, workspace=workspace, ledger=ledger) for name in names]
 
     async def watch() -> None:
         asyncio.get_running_loop().add_reader(sys.stdin, stop_asked.set)
-        while not stop_asked.is_set():
+        while not (stop_asked.is_set() or workspace.fatal_error) and ledger.outcome in (None, COUNT_REACHED):
             report(workspace.progress)
             await asyncio.sleep(_SECONDS_BETWEEN_REPORTS)
+            try:
+                ledger.check_limits()
+            except AtlasError as error:
+                workspace.fatal_error = workspace.fatal_error or error
         asyncio.get_running_loop().remove_reader(sys.stdin)
         await process.stop(mode="fast")
 
     deferred_from_coro(watch())
     process.start(install_signal_handlers=False)
-    report(workspace.progress)
-    for error in (workspace.fatal_error, *(each.exception() for each in crawls if each.done())):
-        if error:
-            raise error
-    visit = Visit(workspace.source_ids, started)
-    with workspace.catalog.reading() as connection:
-        return CrawlReport(
-            **asdict(count(connection, visit)),
-            downloaded=workspace.progress.downloaded,
-            decoded=workspace.progress.decoded,
-            seconds=round(time.monotonic() - clock, 2),
-            failures=list(islice(failures(connection, visit), _MOST_FAILURES_LISTED)),
-            failed_sources=workspace.failed_sources,
-            notes=workspace.notes,
-            interrupted=stop_asked.is_set(),
-        )
+    errors = (workspace.fatal_error, *(each.exception() for each in crawls if each.done()))
+    workspace.fatal_error = next(filter(None, errors), None)
+    return stop_asked.is_set()

@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 from w3lib.url import safe_url_string
 
+from umlatlas.crawler.sources import MAX_ADDRESS
+
 _NOT_PAGES = tuple(f".{extension}" for extension in IGNORED_EXTENSIONS)
 
 
@@ -20,11 +22,15 @@ class Scope:
     def __contains__(self, url: str) -> bool:
         return f"{_without_scheme(url)}/".startswith(self._prefix)
 
+    def has_host_of(self, url: str) -> bool:
+        return _without_scheme(url).partition("/")[0] == self._prefix.partition("/")[0]
+
 
 def is_requestable(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and not parts.username
+        has_a_host = bool(parts.hostname) and parts.port != 0 and not parts.username
+        return parts.scheme in ("http", "https") and has_a_host and len(url) <= MAX_ADDRESS
     except ValueError:
         return False
 

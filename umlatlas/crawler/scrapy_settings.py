@@ -46,8 +46,3 @@ RETRY_EXCEPTIONS = [  # Scrapy's list without time-outs: a response that trickle
     "scrapy.exceptions.DownloadFailedError",
     "scrapy.exceptions.ResponseDataLossError",
 ]
-
-# Breadth first, so that a page is met at its least depth and a page limit cuts the far end of a site.
-DEPTH_PRIORITY = 1
-SCHEDULER_MEMORY_QUEUE = "scrapy.squeues.FifoMemoryQueue"
-SCHEDULER_DISK_QUEUE = "scrapy.squeues.PickleFifoDiskQueue"

@@ -5,11 +5,12 @@ import csv
 import io
 import re
 from collections import defaultdict
+from collections.abc import AsyncIterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from umlatlas.atomic import write_whole
-from umlatlas.crawler.git import Repository
+from umlatlas.crawler.git import GitFailed, Repository
 from umlatlas.crawler.sources import parse_source
 from umlatlas.errors import UnreadableSource, UsageError
 from umlatlas.records import Failure, OnProgress, Progress, Rebuilt
@@ -72,11 +73,9 @@ async def _fetch(repo: str, rows: list[Row], folder: Path, settings: Settings) -
     source = parse_source(repo if "://" in repo else f"{settings.github_url}/{repo}", settings)
     paths = {row["blob"]: folder / row["path"] for row in rows}
     with TemporaryDirectory(prefix="umlatlas-") as scratch:
-        repository = Repository(source, Path(scratch))
         try:
-            await repository.resolve()
-            await repository.create()
-            async for blob, data in repository.read(await _surviving(repository, list(paths))):
+            repository = await _reached(source.location, source.secret(settings), Path(scratch))
+            async for blob, data in _surviving(repository, list(paths)):
                 write_whole(paths[blob], data)
             cause = "the repository no longer has it"
         except UnreadableSource as error:
@@ -84,12 +83,25 @@ async def _fetch(repo: str, rows: list[Row], folder: Path, settings: Settings) -
     return [Failure(row["repo_path"], cause, repo) for row in rows if not paths[row["blob"]].exists()]
 
 
-async def _surviving(repository: Repository, blobs: list[str]) -> list[str]:
+async def _reached(location: str, secret: str | None, scratch: Path) -> Repository:
+    try:
+        await (repository := Repository(location, secret, scratch)).resolve()
+    except GitFailed as error:
+        if error.status // 100 != 3:
+            raise
+        await (repository := Repository(location, None, scratch, follows_redirects=True)).resolve()
+    return repository
+
+
+async def _surviving(repository: Repository, blobs: list[str]) -> AsyncIterator[tuple[str, bytes]]:
     """One blob that has gone fails its whole batch, so a failed batch is halved."""
     try:
-        return list(await repository.fetch(blobs))
+        await repository.fetch_blobs(blobs)
     except UnreadableSource:
-        if len(blobs) == 1:
-            return []
-        half = len(blobs) // 2
-        return await _surviving(repository, blobs[:half]) + await _surviving(repository, blobs[half:])
+        for half in (blobs[: len(blobs) // 2], blobs[len(blobs) // 2 :]) if len(blobs) > 1 else ():
+            async for found in _surviving(repository, half):
+                yield found
+        return
+    async for blob, data in repository.read(blobs):
+        if data is not None:
+            yield blob, data

@@ -3,13 +3,26 @@
 import json
 import shutil
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 
 from umlatlas.atomic import scratch_beside
+from umlatlas.catalog.files import read_stored
 from umlatlas.errors import AtlasError, UsageError
 from umlatlas.imaging.formats import EXTENSIONS
 from umlatlas.records import Diagram
+
+_SIGHTING_TEXTS = (
+    "image_id",
+    "source",
+    "path",
+    "url",
+    "page_url",
+    "commit",
+    "words",
+    "licence",
+    "first_seen",
+    "last_seen",
+)
 
 
 def export_imagefolder(diagrams: Iterable[Diagram], folder: Path) -> int:
@@ -42,14 +55,16 @@ def export_imagefolder(diagrams: Iterable[Diagram], folder: Path) -> int:
 def _exported(diagram: Diagram, folder: Path) -> dict[str, object]:
     original = shown = Path(diagram.type, f"{diagram.id}.{EXTENSIONS[diagram.format]}")
     (folder / diagram.type).mkdir(exist_ok=True)
-    if not Path(str(diagram.file)).is_file():
-        raise AtlasError(f"The atlas has lost {diagram.file}. Copy it back from {diagram.sightings[0].url}.")
-    shutil.copyfile(str(diagram.file), folder / original)
+    try:
+        data = read_stored(str(diagram.file))
+    except FileNotFoundError:
+        raise AtlasError(f"The atlas has lost {diagram.file}. Copy it back from {diagram.sightings[0].url}.") from None
+    (folder / original).write_bytes(data)
     if diagram.format == "svg":  # data set loaders read only rasters
         from umlatlas.imaging.picture import decode
 
         shown = original.with_suffix(".png")
-        decode((folder / original).read_bytes(), "RGB").pixels.save(folder / shown, compress_level=1)
+        decode(data, "RGB").pixels.save(folder / shown, compress_level=1)
     first = diagram.sightings[0]
     return {
         "file_name": shown.as_posix(),
@@ -66,5 +81,5 @@ def _exported(diagram: Diagram, folder: Path) -> dict[str, object]:
         "path": first.path,
         "url": first.url,
         # Empty text rather than null: loaders infer a column's type from the first rows.
-        "sightings": [{name: value or "" for name, value in asdict(each).items()} for each in diagram.sightings],
+        "sightings": [{name: getattr(each, name) or "" for name in _SIGHTING_TEXTS} for each in diagram.sightings],
     }

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from umlatlas import layout
 from umlatlas.errors import UnreadableImage
 
 MAX_BYTES = 100 * 2**20
@@ -15,6 +16,7 @@ TOO_MANY_BYTES = f"the file is larger than {MAX_BYTES // 2**20} MiB"
 EXTENSIONS = {"png": "png", "jpeg": "jpg", "gif": "gif", "tiff": "tiff", "bmp": "bmp", "webp": "webp", "svg": "svg"}
 
 _IMAGE_NAME = re.compile(r"\.(a?png|jpe?g|jpe|jfif|gif|tiff?|bmp|webp|svg)$", re.IGNORECASE)
+_DOCUMENT_NAME = re.compile(r"\.(pdf|docx|pptx)$", re.IGNORECASE)
 _SIGNATURES = {
     "png": re.compile(rb"\x89PNG\r\n\x1a\n"),
     "jpeg": re.compile(rb"\xff\xd8\xff"),
@@ -34,6 +36,14 @@ _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<|\xff\xfe<\0|\xfe\xff\0<")
 
 def has_image_name(name: str) -> bool:
     return _IMAGE_NAME.search(name) is not None
+
+
+def has_document_name(name: str) -> bool:
+    return _DOCUMENT_NAME.search(name) is not None
+
+
+def is_document(name: str, data: bytes) -> bool:
+    return has_document_name(name) or data.startswith((b"%PDF-", b"PK\x03\x04"))
 
 
 def format_of(data: bytes) -> str:
@@ -75,8 +85,8 @@ def git_blob_id(data: bytes) -> str:
 def files_under(folder: Path, on_error: Callable[[OSError], object]) -> Iterator[Path]:
     """Regular files and links to them, in name order, outside `.git` and any atlas."""
     for parent, folders, files in os.walk(folder, onerror=on_error):
-        is_atlas = "catalog.sqlite" in files
-        folders[:] = sorted(name for name in folders if name != ".git" and not (is_atlas and name == "files"))
+        own = (layout.FILES, layout.SCRATCH) if layout.CATALOG in files or layout.INDEX in files else ()
+        folders[:] = sorted(name for name in folders if name != ".git" and name not in own)
         paths = (Path(parent, name) for name in sorted(files))
         yield from (path for path in paths if path.is_file())
 

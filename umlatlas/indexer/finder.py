@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import sqlalchemy as sa
 
-from umlatlas.catalog.database import Catalog
 from umlatlas.catalog.diagrams import load_diagrams
+from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import groups
 from umlatlas.errors import UsageError
 from umlatlas.indexer.interface import Query, SearchIndex

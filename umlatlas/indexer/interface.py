@@ -4,6 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+Position = tuple[int, str]
+"""A row of the catalog's log of changes."""
+START: Position = (0, "")
+
 Phrase = tuple[str, ...]
 Term = tuple[Phrase, ...]
 """Matches where any of its phrases does."""
@@ -29,15 +33,13 @@ class Query:
 
 
 class SearchIndex(Protocol):
-    def is_filled(self) -> bool:
-        """False until `mark_filled` says that every diagram is in the index or on its way there."""
-
-    def mark_filled(self) -> None: ...
+    def position(self) -> Position:
+        """The last change that it has taken in."""
 
     def clear(self) -> None: ...
 
-    def replace(self, ids: Collection[str], documents: Sequence[Document]) -> None:
-        """Remove `ids`, then add `documents`, in one step."""
+    def advance(self, old: Position, new: Position, ids: Collection[str], documents: Sequence[Document]) -> None:
+        """Remove `ids` and add `documents` in one step, unless another process has moved on from `old`."""
 
     def search(self, query: Query, limit: int | None, offset: int = 0) -> list[tuple[str, float]]:
         """Ids and scores, best first."""

@@ -3,9 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
+import sqlalchemy as sa
+
+from umlatlas import layout
 from umlatlas.catalog.database import Database
 from umlatlas.errors import AtlasError
-from umlatlas.indexer.interface import Document, Query, Term
+from umlatlas.indexer.interface import Document, Position, Query, Term
 
 _LAYOUT = 1
 """Raise this when the tables or the splitting of words change; existing indexes are then rebuilt."""
@@ -13,45 +16,47 @@ _LAYOUT = 1
 _CREATE = (
     "DROP TABLE IF EXISTS documents",
     "DROP TABLE IF EXISTS words",
+    "DROP TABLE IF EXISTS position",
     "CREATE TABLE documents (key INTEGER PRIMARY KEY, id TEXT UNIQUE, type TEXT, confidence REAL)",
     "CREATE INDEX by_confidence ON documents (confidence DESC, id)",
     "CREATE INDEX by_type ON documents (type, confidence DESC, id)",
     "CREATE VIRTUAL TABLE words USING fts5(names, folders, context, tokenize = ascii)",
-    "PRAGMA user_version = 0",
+    "CREATE TABLE position AS SELECT 0 AS number, '' AS id",
+    f"PRAGMA user_version = {_LAYOUT}",
 )
 _RELEVANCE = "-bm25(words, 4.0, 1.0, 2.0)"
 
 
 class SqliteIndex(Database):
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / "index.sqlite")
+        super().__init__(file := folder / layout.INDEX)
+        self._file = file
 
-    def is_filled(self) -> bool:
+    def position(self) -> Position:
         with self.reading() as connection:
-            return bool(connection.exec_driver_sql("PRAGMA user_version").scalar() == _LAYOUT)
-
-    def mark_filled(self) -> None:
+            if _is_laid_out(connection):
+                return _position(connection)
         with self.writing() as connection:
-            connection.exec_driver_sql(f"PRAGMA user_version = {_LAYOUT}")
+            if not _is_laid_out(connection):  # by another process, while this one waited for the lock
+                _create_tables(connection)
+            return _position(connection)
 
     def clear(self) -> None:
         try:
-            self._create_tables()
+            with self.writing() as connection:
+                _create_tables(connection)
         except AtlasError:  # too damaged to open, so no other process is using it either
             self.close()
             for file in self._file.parent.glob(f"{self._file.name}*"):
                 file.unlink()
-            self._create_tables()
 
-    def _create_tables(self) -> None:
-        with self.writing() as connection:
-            for statement in _CREATE:
-                connection.exec_driver_sql(statement)
-
-    def replace(self, ids: Collection[str], documents: Sequence[Document]) -> None:
+    def advance(self, old: Position, new: Position, ids: Collection[str], documents: Sequence[Document]) -> None:
         gone = [(each,) for each in ids]
         with self.writing() as connection:
+            if _position(connection) != old:
+                return
             run = connection.exec_driver_sql
+            run("UPDATE position SET number = ?, id = ?", new)
             run("DELETE FROM words WHERE rowid = (SELECT key FROM documents WHERE id = ?)", gone)
             run("DELETE FROM documents WHERE id = ?", gone)
             if documents:
@@ -74,6 +79,20 @@ class SqliteIndex(Database):
         matching, values = _matching(query)
         with self.reading() as connection:
             return int(connection.exec_driver_sql(f"SELECT count(*) {matching}", values).scalar_one())
+
+
+def _is_laid_out(connection: sa.Connection) -> bool:
+    return bool(connection.exec_driver_sql("PRAGMA user_version").scalar() == _LAYOUT)
+
+
+def _create_tables(connection: sa.Connection) -> None:
+    for statement in _CREATE:
+        connection.exec_driver_sql(statement)
+
+
+def _position(connection: sa.Connection) -> Position:
+    number, group_id = connection.exec_driver_sql("SELECT number, id FROM position").one()
+    return number, group_id
 
 
 def _matching(query: Query) -> tuple[str, tuple[str, ...]]:

@@ -14,14 +14,16 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from umlatlas.errors import AtlasError, UnreadableImage
+from umlatlas.imaging.documents.part import Part
 from umlatlas.pipelines.examination import Candidate, Examination, ModelInfo
 from umlatlas.records import Verdict
 from umlatlas.settings import Settings
 
 SECONDS_PER_IMAGE = 30
+File = TypeVar("File", Path, str)
 
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
@@ -49,13 +51,16 @@ class Decoders:
     def compare(self, own: Candidate, others: list[Candidate]) -> Future[dict[str, bool]]:
         return self._threads.submit(self._call, "compare", (own, others), images=10)
 
-    def classify(self, files: Iterable[Path]) -> Iterator[tuple[Path, Verdict | UnreadableImage]]:
-        """In the order given, working a bounded distance ahead."""
-        ahead: deque[tuple[Path, Future[Verdict]]] = deque()
+    def unpack(self, document: bytes) -> Future[list[Part] | str]:
+        return self._threads.submit(self._call, "unpack", (document,), images=20)
+
+    def classify(self, files: Iterable[File]) -> Iterator[tuple[File, Verdict | UnreadableImage]]:
+        """In the order given, working a bounded distance ahead. A text is a path in the atlas's store."""
+        ahead: deque[tuple[File, Future[Verdict]]] = deque()
         remaining = iter(files)
         while True:
             while len(ahead) < 16 * self._settings.workers and (file := next(remaining, None)):
-                ahead.append((file, self._threads.submit(self._call, "classify", (file.absolute(),))))
+                ahead.append((file, self._threads.submit(self._call, "classify", (file,))))
             if not ahead:
                 return
             file, answer = ahead.popleft()

@@ -25,7 +25,7 @@ class Deduplicate(Stage):
         catalog = self.workspace.catalog
         with catalog.reading() as connection:
             rows = with_candidates(connection, image_id)
-        files = (str(catalog.files.path(row.image_id, row.format)) if row.stored else None for row in rows)
+        files = (catalog.files.path(row.image_id, row.format) if row.stored else None for row in rows)
         own, *others = (
             Candidate(row.image_id, row.width, row.height, row.miniature, file)
             for row, file in zip(rows, files, strict=True)

@@ -3,6 +3,7 @@
 import asyncio
 
 from umlatlas.errors import UnreadableImage
+from umlatlas.pipelines.examination import Examination
 from umlatlas.pipelines.item import ImageItem
 from umlatlas.pipelines.workspace import Stage
 
@@ -10,6 +11,9 @@ from umlatlas.pipelines.workspace import Stage
 class Examine(Stage):
     async def process_item(self, item: ImageItem) -> ImageItem:
         if item.data is None or item.image_id is None:
+            return item
+        if item.flaw:
+            item.examination = Examination(error=item.flaw)
             return item
         self.workspace.progress.decoded += 1
         self.workspace.decoding += 1

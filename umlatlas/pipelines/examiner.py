@@ -1,14 +1,16 @@
 """The work of a decoder process: everything that touches pixels."""
 
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from umlatlas.catalog.files import read_stored
 from umlatlas.classifier.model import Classifier
 from umlatlas.errors import UnreadableImage
 from umlatlas.imaging import likeness
+from umlatlas.imaging.documents.part import Part
 from umlatlas.imaging.embedded import embedded_source
 from umlatlas.imaging.formats import read_image_file
 from umlatlas.imaging.phash import phash
@@ -38,37 +40,57 @@ class Examiner:
             picture = decode(data)
         except UnreadableImage as error:
             return Examination(error=str(error))
-        about = (self._verdict(picture, data), picture.format, picture.width, picture.height)
         if _is_icon(picture, data):
-            return Examination(*about)
+            return Examination(self._icon, picture.format, picture.width, picture.height)
+        about = (self._verdict(picture, data), picture.format, picture.width, picture.height)
         return Examination(*about, phash(picture.pixels), likeness.miniature(picture.pixels))
 
-    def classify(self, file: Path) -> Verdict:
-        data = read_image_file(file)
-        return self._verdict(decode(data), data)
+    def classify(self, file: Path | str) -> Verdict:
+        data = read_image_file(file) if isinstance(file, Path) else _stored(file)
+        picture = decode(data)
+        return self._icon if _is_icon(picture, data) else self._verdict(picture, data)
+
+    def unpack(self, document: bytes) -> list[Part] | str:
+        """Or the reason why it cannot be read."""
+        from umlatlas.imaging.documents.unpack import pictures_in  # most crawls meet no document
+
+        try:
+            return pictures_in(document)
+        except UnreadableImage as error:
+            return str(error)
 
     def compare(self, own: Candidate, others: list[Candidate]) -> dict[str, bool]:
-        @cache
-        def pixels(file: str) -> Grey:
-            return np.asarray(decode(read_image_file(Path(file))).pixels)
-
         def distance(other: Candidate) -> float:
             shortest = min(own.width, own.height, other.width, other.height)
             return likeness.miniature_distance(own.miniature, other.miniature, shortest)
 
-        is_same = {}
+        is_same, own_pixels = {}, None
         nearest = sorted((distance(other), other.id, other.file) for other in others)
         for rank, (apart, other_id, other_file) in enumerate(nearest):
             if not (own.file and other_file):
                 is_same[other_id] = likeness.same_by_miniature(apart)
             elif apart < likeness.UNLIKE_MINIATURES and rank < _MOST_DETAILED_COMPARISONS:
-                is_same[other_id] = likeness.same_in_detail(pixels(own.file), pixels.__wrapped__(other_file))
+                own_pixels = _pixels(own.file) if own_pixels is None else own_pixels
+                is_same[other_id] = likeness.same_in_detail(own_pixels, _pixels(other_file))
         return is_same
 
+    @property
+    def _icon(self) -> Verdict:
+        return Verdict("graphic", 1.0, {"graphic": 1.0}, self._classifier.version)
+
     def _verdict(self, picture: Picture, data: bytes) -> Verdict:
-        if _is_icon(picture, data):
-            return Verdict("graphic", 1.0, {"graphic": 1.0}, self._classifier.version)
         return self._classifier.classify(np.asarray(picture.pixels), lambda: embedded_source(data, picture.format))
+
+
+def _stored(path: str) -> bytes:
+    try:
+        return read_stored(path)
+    except OSError as error:
+        raise UnreadableImage(f"the atlas cannot read its copy, {path}") from error
+
+
+def _pixels(path: str) -> Grey:
+    return np.asarray(decode(_stored(path)).pixels)
 
 
 def _is_icon(picture: Picture, data: bytes) -> bool:

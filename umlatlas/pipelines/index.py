@@ -22,5 +22,6 @@ class Index(Stage):
         self._catch_up()
 
     def _catch_up(self) -> None:
-        catch_up(self.workspace.catalog, self.workspace.index)
+        if self.workspace.index:
+            catch_up(self.workspace.catalog, self.workspace.index)
         self._due = time.monotonic() + _SECONDS_BETWEEN

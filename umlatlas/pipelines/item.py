@@ -13,5 +13,9 @@ class ImageItem(Place):
     data: bytes | None = field(default=None, repr=False)
     image_id: str | None = None
     error: str | None = None
+    version: str | None = None
+    """The sign of change at `url`, where that is remembered for the next crawl."""
+    flaw: str | None = None
+    """Why `data` is no picture, where that is known without decoding it."""
     examination: Examination | None = field(default=None, repr=False)
     resembles_others: bool = False

@@ -4,8 +4,8 @@ from contextlib import closing
 
 import sqlalchemy as sa
 
-from umlatlas.catalog.database import Catalog
 from umlatlas.catalog.images import keep_labelled, outdated_images, replace_verdict
+from umlatlas.catalog.opening import Catalog
 from umlatlas.pipelines.decoders import Decoders
 from umlatlas.records import Failure, OnProgress, Progress, Reclassified, Verdict
 from umlatlas.settings import Settings
@@ -27,7 +27,7 @@ def reclassify(catalog: Catalog, settings: Settings, on_progress: OnProgress) ->
                 with catalog.writing() as connection:
                     replace_verdict(connection, row.id, answer, settings.kept_types)
             else:
-                failures.append(Failure(str(file), str(answer)))
+                failures.append(Failure(file, str(answer)))
             progress.done += 1
             on_progress(progress)
     return Reclassified(model, len(rows) - len(failures), changed, count_without_pixels(catalog, model), failures)

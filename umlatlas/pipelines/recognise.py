@@ -16,7 +16,7 @@ class Recognise(Stage):
         while twin := self.workspace.in_progress.get(item.image_id):
             await twin.wait()
         with self.workspace.catalog.reading() as connection:
-            if self.workspace.known.has(connection, item.image_id):
+            if self.workspace.known.has_image(connection, item.image_id):
                 item.data = None
             else:
                 self.workspace.in_progress[item.image_id] = asyncio.Event()

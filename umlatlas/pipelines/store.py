@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 
 from umlatlas.catalog.fingerprints import Fingerprint, aspect_of, record_fingerprint
 from umlatlas.catalog.images import keep_labelled, record_image, was_stored_or_labelled
+from umlatlas.catalog.places import remember
 from umlatlas.catalog.sightings import record_sighting
 from umlatlas.imaging.formats import git_blob_id
 from umlatlas.pipelines.examination import Examination
@@ -44,34 +45,39 @@ class Store(Stage):
         with suppress(TimeoutError):
             await asyncio.wait_for(self._is_complete.wait(), _LONGEST_WAIT)
         batch, self._batch = self._batch, []
-        new = {each.image_id: (each.data, each.examination) for each in batch if each.image_id and each.examination}
-        catalog = self.workspace.catalog
+        new = [item for item in batch if item.examination]
+        workspace, catalog = self.workspace, self.workspace.catalog
         try:
             with catalog.reading() as connection:
-                stored = {each for each, (_, found) in new.items() if self._keeps_pixels(connection, each, found)}
-            files = [(each, str(new[each][1].format), new[each][0] or b"") for each in stored]
-            await asyncio.to_thread(catalog.files.put, files)
+                paths = {item.image_id: path for item in new if (path := self._path_if_kept(connection, item))}
+            files = {paths[item.image_id]: item.data for item in new if item.data and item.image_id in paths}
+            await asyncio.to_thread(catalog.files.put, files, workspace.holder)
+            workspace.stored_bytes += sum(map(len, files.values()))
             with catalog.writing() as connection:
                 for item in batch:
                     if item.examination:
-                        self._record(connection, item, item.examination, item.image_id in stored)
-                    record_sighting(connection, item, item.image_id, item.error)
+                        self._record(connection, item, item.examination, item.image_id in paths)
+                    record_sighting(connection, item, item.image_id, item.error, workspace.opened)
+                    if item.version is not None and item.image_id:
+                        remember(connection, item.url, item.version, content_id=item.image_id)
         finally:
-            for image_id in new:
-                self.workspace.finished_with(image_id)
+            for item in new:
+                workspace.finished_with(str(item.image_id))
         for item in batch:
             item.error = item.examination.error if item.examination else item.error
             item.data = item.examination = None
 
-    def _keeps_pixels(self, connection: sa.Connection, image_id: str, found: Examination) -> bool:
+    def _path_if_kept(self, connection: sa.Connection, item: ImageItem) -> str | None:
         """Near misses and a sample of the rest are what review, retraining and estimates of recall need."""
-        if found.verdict is None:
-            return False
+        image_id, found = str(item.image_id), item.examination
+        if not (found and found.verdict and found.format):
+            return None
         kept_types = self.workspace.settings.kept_types
         chance = sum(share for name, share in found.verdict.probabilities.items() if name in kept_types)
         is_sampled = int(image_id, 16) % SAMPLED_ONE_IN == 0
         is_close = found.verdict.type in kept_types or chance >= NEAR_MISS
-        return is_close or is_sampled or was_stored_or_labelled(connection, image_id)
+        is_kept = is_close or is_sampled or was_stored_or_labelled(connection, image_id)
+        return self.workspace.catalog.files.path(image_id, found.format) if is_kept else None
 
     def _record(self, connection: sa.Connection, item: ImageItem, found: Examination, stored: bool) -> None:
         image_id, data = str(item.image_id), item.data or b""

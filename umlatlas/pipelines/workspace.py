@@ -1,19 +1,28 @@
 """What the spiders and pipelines of one crawl share."""
 
 import asyncio
+from collections import deque
 from concurrent.futures import Future
+from contextlib import suppress
+from itertools import count
 from typing import Self
 
 from scrapy.crawler import Crawler
 
-from umlatlas.catalog.database import Catalog
-from umlatlas.catalog.images import KnownImages
+from umlatlas.catalog.files import read_stored
+from umlatlas.catalog.images import stored_samples
+from umlatlas.catalog.known import Known
+from umlatlas.catalog.opening import Catalog
+from umlatlas.catalog.tables import now
+from umlatlas.errors import UsageError
 from umlatlas.indexer.sqlite import SqliteIndex
 from umlatlas.labels import LABELS, known_label
 from umlatlas.pipelines.decoders import Decoders
 from umlatlas.pipelines.examination import ModelInfo
 from umlatlas.records import Progress
 from umlatlas.settings import Settings
+
+_MOST_NOTES = 100
 
 
 class Workspace:
@@ -24,23 +33,38 @@ class Workspace:
                 known_label(name, labels)
         self.settings = settings
         self.decoders = decoders
-        self.catalog = Catalog(settings.data, create=True)
-        self.index = SqliteIndex(settings.data)
-        self.known = KnownImages(settings.kept_types, model.result().version if refetch else None)
+        self.catalog = Catalog(settings, create=True)
+        # With a shared catalog, each machine that searches brings its own embedded index up to date.
+        self.index = None if settings.database_url else SqliteIndex(settings.data)
+        if settings.database_url:
+            self._check_that_files_are_shared()
+        self.holder = next(name for number in count() if self.catalog.locks.take(name := f"crawl-{number}"))
+        """The lock by which other processes can tell that this one is alive."""
+        self.opened = now()
+        self.known = Known(settings.kept_types, model.result().version if refetch else None)
         self.progress = Progress()
-        self.decoding = 0
+        self.decoding = self.stored_bytes = 0
         self.in_progress: dict[str, asyncio.Event] = {}
-        self.source_ids: set[int] = set()
-        self.failed_sources: dict[str, str] = {}
-        self.notes: list[str] = []
+        self.notes: deque[str] = deque(maxlen=_MOST_NOTES)
         self.fatal_error: BaseException | None = None
+
+    def _check_that_files_are_shared(self) -> None:
+        with self.catalog.reading() as connection:
+            paths = [self.catalog.files.path(*row) for row in stored_samples(connection)]
+        for path in paths:
+            with suppress(FileNotFoundError):
+                read_stored(path)
+                return
+        if paths:
+            raise UsageError(f"This catalog's images are not in {self.catalog.files.root}. Set UMLATLAS_FILES_URL.")
 
     def finished_with(self, image_id: str) -> None:
         self.in_progress.pop(image_id).set()
 
     def close(self) -> None:
         self.decoders.close()
-        self.index.close()
+        if self.index:
+            self.index.close()
         self.catalog.close()
 
 

@@ -7,6 +7,7 @@ from umlatlas.classifier.decision import Decision, Look
 from umlatlas.classifier.training.calibration import calibrated, final_probabilities
 from umlatlas.classifier.training.examples import Example, load_examples, with_validation
 from umlatlas.errors import UsageError
+from umlatlas.settings import load_settings
 
 
 def test_figures_and_the_report(tmp_path):
@@ -40,7 +41,7 @@ def test_figures_and_the_report(tmp_path):
 )
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, table):
     write_files(tmp_path, {"img/a.png": b"", "labels.csv": table})
-    (example,) = load_examples([tmp_path])
+    (example,) = load_examples([tmp_path], load_settings())
     assert (example.path, example.label, example.split) == (tmp_path / "img/a.png", "use_case", "validation")
 
 
@@ -58,7 +59,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, table):
 )
 def test_a_faulty_table_is_refused_by_line(tmp_path, table, message):
     with pytest.raises(UsageError, match=message):
-        load_examples([write_files(tmp_path, {"a.png": b"", "labels.csv": table})])
+        load_examples([write_files(tmp_path, {"a.png": b"", "labels.csv": table})], load_settings())
 
 
 def test_whole_authors_are_set_aside(tmp_path):

@@ -8,10 +8,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from umlatlas import layout
 from umlatlas.classifier.training.recipe import Recipe
 from umlatlas.errors import UsageError
 from umlatlas.imaging.formats import files_under, has_image_name
 from umlatlas.labels import LABELS, label_spelling
+from umlatlas.settings import Settings, cache_folder
 from umlatlas.spreadsheet import read_table
 
 TRAIN, VALIDATION, TEST = "train", "validation", "test"
@@ -31,9 +33,9 @@ class Example:
     split: str = ""
 
 
-def load_examples(places: Sequence[Path]) -> list[Example]:
+def load_examples(places: Sequence[Path], settings: Settings) -> list[Example]:
     examples: dict[Path, Example] = {}
-    for example in (example for place in places for example in _examples_in(place)):
+    for example in (example for place in places for example in _examples_in(place, settings)):
         if (first := examples.setdefault(example.path, example)).label != example.label:
             raise UsageError(f"{example.path} is labelled both {first.label!r} and {example.label!r}.")
     if not any(example.label for example in examples.values()):
@@ -41,13 +43,15 @@ def load_examples(places: Sequence[Path]) -> list[Example]:
     return list(examples.values())
 
 
-def is_atlas(place: Path) -> bool:
-    return (place / "catalog.sqlite").is_file()
+def is_atlas(place: Path, settings: Settings) -> bool:
+    return (place / layout.CATALOG).is_file() or (
+        settings.database_url is not None and place.resolve() == settings.data
+    )
 
 
-def _examples_in(place: Path) -> list[Example]:
-    if is_atlas(place):
-        return _from_atlas(place)
+def _examples_in(place: Path, settings: Settings) -> list[Example]:
+    if is_atlas(place, settings):
+        return _from_atlas(settings if place.resolve() == settings.data else _local(settings, place))
     if (place / "labels.csv").is_file():
         return _from_table(place / "labels.csv")
     return _from_folders(place) if place.is_dir() else _from_table(place)
@@ -79,12 +83,17 @@ def _from_folders(folder: Path) -> list[Example]:
     return examples
 
 
-def _from_atlas(folder: Path) -> list[Example]:
-    """People's labels only. Other pictures come unlabelled, for a teacher to teach on."""
-    from umlatlas.catalog.database import Catalog
-    from umlatlas.catalog.diagrams import stored_diagrams
+def _local(settings: Settings, atlas: Path) -> Settings:
+    return settings.model_copy(update={"data": atlas.resolve(), "database_url": None, "files_url": None})
 
-    catalog = Catalog(folder)
+
+def _from_atlas(settings: Settings) -> list[Example]:
+    """People's labels only. Other pictures come unlabelled, for a teacher to teach on."""
+    from umlatlas.catalog.diagrams import stored_diagrams
+    from umlatlas.catalog.files import as_local_file
+    from umlatlas.catalog.opening import Catalog
+
+    catalog = Catalog(settings)
     with catalog.reading() as connection:
         diagrams = list(stored_diagrams(connection, catalog.files, reviewed=True))
         diagrams += stored_diagrams(connection, catalog.files, reviewed=False, limit=_MOST_UNREVIEWED)
@@ -93,7 +102,13 @@ def _from_atlas(folder: Path) -> list[Example]:
     for diagram in diagrams:
         seen = diagram.sightings[0]
         owner = seen.source.rpartition("/")[0] if seen.commit else seen.source if seen.page_url else diagram.id
-        examples.append(Example(Path(str(diagram.file)).resolve(), diagram.type * diagram.reviewed, owner.casefold()))
+        examples.append(
+            Example(
+                as_local_file(str(diagram.file), cache_folder("files")),
+                diagram.type * diagram.reviewed,
+                owner.casefold(),
+            )
+        )
     return examples
 
 

@@ -1,7 +1,6 @@
 """Training pictures, decoded once and kept as small grey files, so that memory does not grow with the corpus."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
@@ -17,6 +16,7 @@ from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.formats import read_image_file
 from umlatlas.imaging.picture import Grey, decode, fitted
 from umlatlas.records import Failure, OnProgress, Progress
+from umlatlas.settings import cache_folder
 
 _LAYOUT = 1
 """Raise this when `decode` or `page_of` gives other pixels."""
@@ -50,10 +50,9 @@ def prepare_pages(
 
 
 def _prepared(picture: Path) -> Path | Failure:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "umlatlas", f"pages-{_LAYOUT}")
     try:
         data = read_image_file(picture)
-        file = cache / f"{hashlib.sha256(data).hexdigest()[:32]}.png"
+        file = cache_folder(f"pages-{_LAYOUT}") / f"{hashlib.sha256(data).hexdigest()[:32]}.png"
         if not file.exists():
             page = fitted(page_of(np.asarray(decode(data).pixels)), WORKING_SIDE)
             write_whole(file, cv2.imencode(".png", page)[1].tobytes())

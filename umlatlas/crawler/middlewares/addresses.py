@@ -2,14 +2,15 @@
 
 import ipaddress
 from contextlib import suppress
+from functools import cached_property
 from typing import cast
 from urllib.parse import urlsplit
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
+from w3lib.url import safe_url_string
 
 from umlatlas.crawler.spiders.base import AtlasSpider
 from umlatlas.pipelines.workspace import Stage
@@ -18,23 +19,23 @@ from umlatlas.pipelines.workspace import Stage
 class PublicAddressesOnly(Stage):
     """A host and port that the user named are allowed wherever they are."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        sources = cast(AtlasSpider, crawler.spider).sources
-        self._named = {_endpoint(Request(source.location).url) for source in sources if source.kind == "web"}
-
     async def process_request(self, request: Request) -> None:
         host, _ = endpoint = _endpoint(request.url)
-        if endpoint in self._named:
-            return
         try:
             address = await _address_of(host)
         except DNSLookupError as error:
             if request.meta.get("proxy"):  # behind a proxy, outside names often resolve only there
                 return
             raise IgnoreRequest("no such host") from error
-        if not (getattr(address, "ipv4_mapped", None) or address).is_global or address.is_multicast:
+        is_public = (getattr(address, "ipv4_mapped", None) or address).is_global and not address.is_multicast
+        if not is_public and endpoint not in self._named:
             raise IgnoreRequest("a private address that you did not name")
+
+    @cached_property
+    def _named(self) -> set[tuple[str, int | None]]:
+        settings, ledger = self.workspace.settings, cast(AtlasSpider, self.crawler.spider).ledger
+        urls = {settings.github_url, settings.github_api_url, *ledger.named_locations()}
+        return {_endpoint(safe_url_string(url)) for url in urls if url.startswith(("http://", "https://"))}
 
 
 def _endpoint(url: str) -> tuple[str, int | None]:

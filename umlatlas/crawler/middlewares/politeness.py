@@ -3,7 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 
@@ -12,14 +12,14 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from twisted.python.failure import Failure
 
-from umlatlas.crawler.download_errors import cause_of
+from umlatlas.crawler.downloads import NOT_A_CRAWL, cause_of
 from umlatlas.pipelines.workspace import Stage
 
 LONGEST_WAIT = 600
 _AGENT = "umlatlas"
-_IS_ROBOTS = "is_robotstxt_request"
+_MOST_HOSTS = 2000
+_SECONDS_RULES_HOLD = 24 * 3600
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
@@ -29,6 +29,7 @@ class _Host:
     """Or the reason why nothing may be fetched."""
     turn: asyncio.Lock
     not_before: float = 0
+    met: float = field(default_factory=time.monotonic)
 
 
 class Politeness(Stage):
@@ -37,7 +38,7 @@ class Politeness(Stage):
         self._hosts: dict[str, _Host] = {}
 
     async def process_request(self, request: Request) -> None:
-        if request.meta.get(_IS_ROBOTS):
+        if request.meta.get(NOT_A_CRAWL):
             return
         host = self._host(request)
         rules = await asyncio.shield(host.rules)
@@ -56,26 +57,34 @@ class Politeness(Stage):
             host.not_before = time.monotonic() + max(own_delay, rules.crawl_delay(_AGENT) or 0)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if response.status in (429, 503) and not request.meta.get(_IS_ROBOTS):
+        if response.status in (429, 503) and not request.meta.get(NOT_A_CRAWL):
             host = self._host(request)
             unasked = 2.0 ** request.meta.get("retry_times", 0)
             host.not_before = max(host.not_before, time.monotonic() + _retry_after(response, unasked))
         return response
 
+    async def sitemaps(self, url: str) -> list[str]:
+        rules = await asyncio.shield(self._host(Request(url)).rules)
+        return [] if isinstance(rules, str) else list(rules.sitemaps)
+
     def _host(self, request: Request) -> _Host:
         origin = "{0.scheme}://{0.netloc}".format(urlsplit(request.url))
-        if origin not in self._hosts:
-            self._hosts[origin] = _Host(asyncio.ensure_future(self._rules(origin)), asyncio.Lock())
-        return self._hosts[origin]
+        host = self._hosts.pop(origin, None)  # and put back last, so that the first is the longest unused
+        if not host or time.monotonic() - host.met > _SECONDS_RULES_HOLD:
+            host = _Host(asyncio.ensure_future(self._rules(origin)), asyncio.Lock(), host.not_before if host else 0)
+        self._hosts[origin] = host
+        if len(self._hosts) > _MOST_HOSTS:
+            del self._hosts[next(iter(self._hosts))]
+        return host
 
     async def _rules(self, origin: str) -> Protego | str:
         if not self.crawler.settings.getbool("ROBOTSTXT_OBEY"):
             return Protego.parse("")
-        request = Request(f"{origin}/robots.txt", meta={_IS_ROBOTS: True, "download_maxsize": 2**22})
+        request = Request(f"{origin}/robots.txt", meta={NOT_A_CRAWL: True, "download_maxsize": 2**22})
         try:
             response = await self.crawler.engine.download_async(request)
         except Exception as error:  # whatever kept it from us, an unreachable robots.txt forbids
-            return cause_of(Failure(error))  # type: ignore[no-untyped-call]
+            return cause_of(error)
         if response.status >= 500 or response.status == 429:
             return f"its robots.txt answers HTTP {response.status}, which forbids crawling"
         return Protego.parse(response.body.decode("utf-8-sig", errors="replace") if response.status == 200 else "")

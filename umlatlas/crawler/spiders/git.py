@@ -1,86 +1,94 @@
-"""A git repository at one commit."""
+"""A git repository at one commit, or the parts of one that were named."""
 
-import asyncio
 from collections import defaultdict
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from umlatlas.catalog.sightings import seen_again, update_source
-from umlatlas.catalog.tables import Row
+from umlatlas.catalog.sightings import seen_again
+from umlatlas.crawler import lfs
 from umlatlas.crawler.git import Repository
-from umlatlas.crawler.markdown import MAX_MARKDOWN_BYTES, Captions, is_markdown
-from umlatlas.crawler.sources import Source
-from umlatlas.crawler.spiders.tree import TreeSpider
-from umlatlas.imaging.formats import MAX_BYTES, TOO_MANY_BYTES, has_image_name, printable
+from umlatlas.crawler.ledger import Visit
+from umlatlas.crawler.licences import UNKNOWN
+from umlatlas.crawler.remote import Remote
+from umlatlas.crawler.sources import WHOLE, Kind
+from umlatlas.crawler.spiders.base import AtlasSpider
+from umlatlas.crawler.tree import NO_SUCH_FILE, Tree, take_outside_images
+from umlatlas.crawler.waits import Waits
+from umlatlas.errors import UnreadableSource
+from umlatlas.imaging.formats import TOO_MANY_BYTES, has_document_name, has_image_name
 from umlatlas.pipelines.item import ImageItem
 
 
-class GitSpider(TreeSpider):
+class GitSpider(AtlasSpider):
     name = "git"
-    sources_at_once = 4
+    kinds: tuple[Kind, ...] = ("git",)
 
-    async def items(self, source: Source, row: Row) -> AsyncGenerator[ImageItem, None]:
-        with TemporaryDirectory(prefix="umlatlas-") as scratch:
-            repository = Repository(source, Path(scratch))
-            commit, under = await repository.resolve()
-            if commit is None:
-                self.workspace.notes.append(f"{source.location} is an empty repository")
-                return
-            revision = f"{commit}:{under}"
-            if row.revision == revision and self._is_unchanged(row.id, commit):
-                return
-            async with aclosing(self._images(repository, source, row.id, commit, under)) as images:
-                async for item in images:
-                    yield item
-        if await self.all_stored(row.id):
-            with self.workspace.catalog.writing() as connection:
-                update_source(connection, row.id, revision=revision)
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._reached_hosts: set[str] = set()
 
-    def _is_unchanged(self, source_id: int, commit: str) -> bool:
-        with self.workspace.catalog.writing() as connection:
-            if not self.workspace.known.covers(connection, source_id, commit):
+    async def read(self, visit: Visit) -> None:
+        source, secret = visit.source, visit.source.secret(self.workspace.settings)
+        with TemporaryDirectory(dir=self.ledger.scratch, ignore_cleanup_errors=True) as scratch:
+            waits = Waits(self.workspace, self.ledger, source.location, bool(secret))
+            remote = Remote(
+                Repository(source.location, secret, Path(scratch)), waits, self.downloads, self._reached_hosts
+            )
+            # With nothing to compare the commit to, asking for it first would only cost requests.
+            is_first = source.repository and source.within == (WHOLE,) and not visit.revision
+            head = await remote.ask(remote.repository.fetch_head) if is_first else None
+            wanted = {head: {""}} if head else await self._wanted(visit, remote)
+            revision = sorted(f"{commit}/{path}" for commit, paths in wanted.items() for path in paths)
+            if revision != visit.revision or not await self._is_unchanged(visit, list(wanted)):
+                await self._read_trees(visit, remote, wanted, has_trees=head is not None)
+        visit.revision, visit.is_complete = revision, WHOLE in source.within
+
+    async def _wanted(self, visit: Visit, remote: Remote) -> dict[str, set[str]]:
+        """The paths to read at each commit."""
+        wanted, unknown = defaultdict(set), set()
+        for part, located in (await remote.ask(partial(remote.repository.resolve, visit.source.within))).items():
+            if located:
+                wanted[located[0]].add(located[1])
+            elif part == WHOLE:
+                visit.state = "empty"
+                visit.note(f"{visit.source.location} is an empty repository")
+            else:
+                unknown.add(part.partition("/")[0])
+        if unknown and not wanted:
+            raise UnreadableSource(f"it has no branch or tag {min(unknown)}")
+        for name in sorted(unknown):
+            visit.note(f"{visit.source.location} has no branch or tag {name}")
+        return wanted
+
+    async def _is_unchanged(self, visit: Visit, commits: list[str]) -> bool:
+        workspace = self.workspace
+        lasting = [TOO_MANY_BYTES, NO_SUCH_FILE, *[lfs.NOT_ASKED_FOR] * (not workspace.settings.lfs)]
+        with workspace.catalog.writing() as connection:
+            if not all(workspace.known.covers(connection, visit.source_id, commit, lasting) for commit in commits):
                 return False
-            number = seen_again(connection, source_id, commit)
-        self.workspace.progress.found += number
-        self.workspace.progress.done += number
+            again = [seen_again(connection, visit.source_id, commit) for commit in commits]
+        for number, broken_links in again:
+            workspace.progress.found += number
+            workspace.progress.done += number
+            names = ("source_id", "path", "url", "page_url", "commit", "words")
+            items = [ImageItem(**{name: getattr(row, name) for name in names}) for row in broken_links]
+            await take_outside_images(self, visit, items)
         return True
 
-    async def _images(
-        self, repository: Repository, source: Source, source_id: int, commit: str, under: str
-    ) -> AsyncGenerator[ImageItem, None]:
-        image_paths, markdown_paths = defaultdict(list), defaultdict(list)
-        for path, blob in (await repository.list_files(commit, under)).items():
-            if has_image_name(name := printable(path)) or name == under:
-                image_paths[blob].append(path)
-            elif is_markdown(name):
-                markdown_paths[blob].append(name)
-        if not image_paths:
-            return
-        self.workspace.progress.found += sum(map(len, image_paths.values()))
-        with self.workspace.catalog.reading() as connection:
-            known = {blob: self.workspace.known.id_of_blob(connection, blob) for blob in image_paths}
-        new = [blob for blob, image_id in known.items() if image_id is None]
-        sizes = await repository.fetch({*new, *markdown_paths})
-
-        captions = Captions()
-        async for blob, markdown in repository.read([b for b in markdown_paths if sizes[b] <= MAX_MARKDOWN_BYTES]):
-            for name in markdown_paths[blob]:
-                await asyncio.to_thread(captions.read, name, markdown)
-
-        def sightings(blob: str, **content: Any) -> list[ImageItem]:
-            links = {printable(path): source.pinned_link(commit, path) for path in image_paths.pop(blob)}
-            return [
-                ImageItem(source_id=source_id, path=path, url=link, commit=commit, words=captions.of(path), **content)
-                for path, link in links.items()
-            ]
-
-        async with aclosing(repository.read([blob for blob in new if sizes[blob] <= MAX_BYTES])) as contents:
-            async for blob, data in contents:
-                for item in sightings(blob, data=data):
-                    yield item
-        for blob in list(image_paths):
-            for item in sightings(blob, image_id=known[blob], error=None if known[blob] else TOO_MANY_BYTES):
-                yield item
+    async def _read_trees(self, visit: Visit, remote: Remote, wanted: dict[str, set[str]], has_trees: bool) -> None:
+        for commit, paths in wanted.items():
+            if not has_trees:
+                await remote.ask(partial(remote.repository.fetch_trees, commit))
+            tree = Tree(self, visit, remote, commit)
+            absent = await tree.survey(paths)
+            if absent == paths and len(wanted) == 1:
+                raise UnreadableSource(f"it has no path {min(absent)}")
+            for path in sorted(absent):
+                if has_image_name(path) or has_document_name(path):
+                    await tree.report_absent(path)
+                else:
+                    visit.note(f"{visit.source.location} has no path {path}")
+            await tree.read()
+            visit.licence = min(tree.licences, default=None) if len(tree.licences) < 2 else UNKNOWN

@@ -9,6 +9,31 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "changes",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("group_id", sa.String(64), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "crawls",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("fingerprint", sa.String(64)),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("last_rank", sa.BigInteger(), nullable=False),
+        sa.Column("began", sa.DateTime(), nullable=False),
+        sa.Column("active", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_crawls_fingerprint", "crawls", ["fingerprint"])
+    op.create_table(
+        "documents",
+        sa.Column("id", sa.String(64), nullable=False),
+        sa.Column("git_blob", sa.String(40), nullable=False),
+        sa.Column("parts", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_documents_git_blob", "documents", ["git_blob"])
+    op.create_table(
         "images",
         sa.Column("id", sa.String(64), nullable=False),
         sa.Column("git_blob", sa.String(40), nullable=False),
@@ -29,30 +54,64 @@ def upgrade() -> None:
     op.create_index("ix_images_git_blob", "images", ["git_blob"])
     op.create_index("ix_images_group_id", "images", ["group_id"])
     op.create_table(
-        "outbox",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("group_id", sa.String(64), nullable=False),
-        sa.PrimaryKeyConstraint("id"),
+        "pauses",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
-        "pages",
+        "places",
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("version", sa.Text(), nullable=False),
-        sa.Column("found", sa.JSON(), nullable=False),
+        sa.Column("content_id", sa.String(64)),
+        sa.Column("found", sa.JSON()),
+        sa.Column("checked", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("url"),
     )
     op.create_table(
+        "repositories",
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("github_id", sa.BigInteger(), nullable=False),
+        sa.Column("licence", sa.Text()),
+        sa.Column("stars", sa.Integer()),
+        sa.Column("language", sa.Text()),
+        sa.Column("topics", sa.JSON()),
+        sa.Column("fork", sa.Boolean()),
+        sa.Column("private", sa.Boolean()),
+        sa.Column("described", sa.DateTime()),
+        sa.PrimaryKeyConstraint("address"),
+    )
+    op.create_index("ix_repositories_github_id", "repositories", ["github_id"])
+    op.create_table(
+        "schedules",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("cron", sa.Text(), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("plan", sa.JSON(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("queue", sa.Boolean(), nullable=False),
+        sa.Column("due", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
         "sources",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("kind", sa.String(16), nullable=False),
         sa.Column("location", sa.Text(), nullable=False),
-        sa.Column("revision", sa.Text()),
+        sa.Column("named", sa.JSON(), nullable=False),
+        sa.Column("repository", sa.Text()),
+        sa.Column("revision", sa.JSON()),
+        sa.Column("licence", sa.Text()),
+        sa.Column("state", sa.String(16), nullable=False),
         sa.Column("error", sa.Text()),
+        sa.Column("notes", sa.JSON()),
+        sa.Column("moved_to", sa.BigInteger()),
         sa.Column("tried", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("key"),
     )
+    op.create_index("ix_sources_repository", "sources", ["repository"])
     op.create_table(
         "fingerprints",
         sa.Column("image_id", sa.String(64), nullable=False),
@@ -84,9 +143,10 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_groups_kept_type", "groups", ["kept", "type"])
     op.create_table(
         "labels",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("image_id", sa.String(64), nullable=False),
         sa.Column("type", sa.Text(), nullable=False),
         sa.Column("wanted", sa.Boolean(), nullable=False),
@@ -114,19 +174,43 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("image_id", "other_id"),
     )
     op.create_table(
+        "runs",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("crawl_id", sa.BigInteger(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("schedule", sa.Text()),
+        sa.Column("holder", sa.Text()),
+        sa.Column("limits", sa.JSON(), nullable=False),
+        sa.Column("stored_bytes", sa.BigInteger(), nullable=False),
+        sa.Column("started", sa.DateTime(), nullable=False),
+        sa.Column("ended", sa.DateTime()),
+        sa.Column("outcome", sa.Text()),
+        sa.Column("new", sa.Integer()),
+        sa.Column("gone", sa.Integer()),
+        sa.Column("failed", sa.Integer()),
+        sa.Column("visited", sa.Integer()),
+        sa.ForeignKeyConstraint(
+            ["crawl_id"],
+            ["crawls.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_runs_ended", "runs", ["ended"])
+    op.create_table(
         "sightings",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("source_id", sa.BigInteger(), nullable=False),
         sa.Column("path", sa.Text(), nullable=False),
         sa.Column("image_id", sa.String(64)),
         sa.Column("error", sa.Text()),
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("page_url", sa.Text()),
         sa.Column("commit", sa.String(64)),
-        sa.Column("version", sa.Text()),
+        sa.Column("page", sa.Integer()),
         sa.Column("words", sa.Text(), nullable=False),
         sa.Column("first_seen", sa.DateTime(), nullable=False),
         sa.Column("last_seen", sa.DateTime(), nullable=False),
+        sa.Column("gone", sa.DateTime()),
         sa.ForeignKeyConstraint(
             ["image_id"],
             ["images.id"],
@@ -139,6 +223,31 @@ def upgrade() -> None:
         sa.UniqueConstraint("source_id", "path", "image_id", name="uq_sightings_place"),
     )
     op.create_index("ix_sightings_image_id", "sightings", ["image_id"])
+    op.create_table(
+        "tasks",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("crawl_id", sa.BigInteger(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("kind", sa.String(16), nullable=False),
+        sa.Column("source", sa.JSON(), nullable=False),
+        sa.Column("discovered", sa.Boolean(), nullable=False),
+        sa.Column("rank", sa.BigInteger(), nullable=False),
+        sa.Column("state", sa.String(16), nullable=False),
+        sa.Column("holder", sa.Text()),
+        sa.Column("losses", sa.Integer(), nullable=False),
+        sa.Column("cursor", sa.JSON()),
+        sa.Column("source_id", sa.BigInteger()),
+        sa.Column("urgency", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["crawl_id"],
+            ["crawls.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("crawl_id", "key", name="uq_tasks_source"),
+    )
+    op.create_index("ix_tasks_owed", "tasks", ["crawl_id", "urgency"])
+    op.create_index("ix_tasks_queue", "tasks", ["state", "crawl_id", "kind", "rank", "id"])
+    op.create_index("ix_tasks_source_id", "tasks", ["source_id"])
     op.create_table(
         "uncompared",
         sa.Column("image_id", sa.String(64), nullable=False),

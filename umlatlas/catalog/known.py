@@ -1,0 +1,60 @@
+"""Which content a crawl need not look at again."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from umlatlas.catalog.tables import documents, groups, images, sightings
+
+_WITH_GROUP = images.outerjoin(groups, groups.c.id == images.c.group_id)
+_DOCUMENT = sa.select(documents.c.parts).where(documents.c.id == sa.bindparam("id"))
+_DOCUMENT_OF_BLOB = sa.select(documents.c.id).where(documents.c.git_blob == sa.bindparam("blob"))
+
+KnownPart = tuple[str, int | None, str]
+"""A picture in a document: its image's id, its page and its words."""
+
+
+class Known:
+    """A file is known unless this crawl would do something with it that no earlier crawl did."""
+
+    def __init__(self, kept_types: Collection[str], current_model: str | None) -> None:
+        """With `current_model`, rejects that another model judged and whose pixels are gone are not known either."""
+        is_kept_type = sa.bindparam("kept_types", sorted(kept_types), sa.Text, expanding=True)
+        newly_wanted = images.c.type.in_(is_kept_type) & ~images.c.wanted
+        relabelled = groups.c.reviewed & groups.c.type.in_(is_kept_type) & ~groups.c.kept & ~images.c.stored
+        outdated = (images.c.model != current_model) & ~images.c.stored if current_model else sa.false()
+        self._needs_a_look = images.c.error.is_(None) & (newly_wanted | relabelled | outdated)
+        known = sa.select(images.c.id).select_from(_WITH_GROUP).where(~self._needs_a_look)
+        self._by_id = known.where(images.c.id == sa.bindparam("id"))
+        self._by_blobs = known.add_columns(images.c.git_blob).where(
+            images.c.git_blob.in_(sa.bindparam("blobs", expanding=True))
+        )
+
+    def has_image(self, connection: sa.Connection, image_id: str) -> bool:
+        return connection.scalar(self._by_id, {"id": image_id}) is not None
+
+    def parts_of(self, connection: sa.Connection, document_id: str) -> list[KnownPart] | None:
+        """None unless it is a document, and all its pictures are known."""
+        parts: list[KnownPart] | None = connection.scalar(_DOCUMENT, {"id": document_id})
+        return parts if all(self.has_image(connection, part[0]) for part in parts or ()) else None
+
+    def has(self, connection: sa.Connection, content_id: str) -> bool:
+        return self.has_image(connection, content_id) or self.parts_of(connection, content_id) is not None
+
+    def images_of_blobs(self, connection: sa.Connection, blobs: list[str]) -> dict[str, str]:
+        return {blob: image_id for image_id, blob in connection.execute(self._by_blobs, {"blobs": blobs})}
+
+    def document_of_blob(self, connection: sa.Connection, blob: str) -> str | None:
+        document_id: str | None = connection.scalar(_DOCUMENT_OF_BLOB, {"blob": blob})
+        return document_id if document_id and self.has(connection, document_id) else None
+
+    def covers(self, connection: sa.Connection, source_id: int, commit: str, lasting_errors: Collection[str]) -> bool:
+        """Whether reading that commit again would add nothing."""
+        is_in_tree = sightings.c.page_url.is_(None)
+        may_pass = sightings.c.image_id.is_(None) & is_in_tree & sightings.c.error.not_in(lasting_errors)
+        unfinished = (
+            sa.select(sightings.c.id)
+            .outerjoin(_WITH_GROUP, images.c.id == sightings.c.image_id)
+            .where(sightings.c.source_id == source_id, sightings.c.commit == commit, may_pass | self._needs_a_look)
+        )
+        return connection.scalar(unfinished.limit(1)) is None

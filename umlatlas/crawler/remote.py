@@ -1,0 +1,60 @@
+"""A repository's host, met with patience: its limits are waited out, faults tried again, and redirects checked."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from scrapy import Request
+
+from umlatlas.crawler.downloads import NOT_A_CRAWL, DownloadFailed, Downloads
+from umlatlas.crawler.git import GitFailed, Repository
+from umlatlas.crawler.waits import MOST_STRIKES, Waits, penalty
+from umlatlas.errors import UnreadableSource
+
+_DISCOVERY = "/info/refs?service=git-upload-pack"
+_TRIES = 3
+T = TypeVar("T")
+
+
+class Remote:
+    def __init__(self, repository: Repository, waits: Waits, downloads: Downloads, reached_hosts: set[str]) -> None:
+        self.repository, self._waits, self._downloads = repository, waits, downloads
+        self._reached_hosts, self._has_moved = reached_hosts, False
+
+    async def ask(self, step: Callable[[], Awaitable[T]]) -> T:
+        host, strikes = urlsplit(self.repository.location).netloc, 0
+        while True:
+            await self._waits.sit_out("git")
+            try:
+                answer = await step()
+                self._reached_hosts.add(host)
+                return answer
+            except GitFailed as error:
+                # A network that goes down in the night must not fail every repository that is still to come.
+                must_wait = error.status == 429 or (error.is_offline and host in self._reached_hosts)
+                if must_wait and strikes < MOST_STRIKES:
+                    self._waits.pause("git", penalty(strikes))
+                elif error.status // 100 == 3 and not self._has_moved:
+                    await self._follow_redirect()
+                elif error.may_pass and strikes + 1 < _TRIES:
+                    await asyncio.sleep(2**strikes)
+                else:
+                    raise
+            strikes += 1
+
+    async def _follow_redirect(self) -> None:
+        """Scrapy follows it, since it guards private addresses and keeps a secret from other hosts."""
+        repository, self._has_moved = self.repository, True
+        headers = {"Git-Protocol": "version=2", **repository.authorization}
+        try:
+            landed = await self._downloads.send(
+                Request(repository.location + _DISCOVERY, headers=headers, meta={NOT_A_CRAWL: True})
+            )
+        except DownloadFailed as error:
+            raise UnreadableSource(f"it has moved, and the new address gives: {error}") from error
+        if not landed.url.endswith(_DISCOVERY):
+            raise UnreadableSource("it redirects to something that is no repository", "missing")
+        if urlsplit(landed.url)[:2] != urlsplit(repository.location)[:2]:
+            repository.secret = None
+        repository.location = landed.url.removesuffix(_DISCOVERY)

@@ -1,0 +1,1 @@
+"""Crawls that nobody sits through: on a schedule, or shared among workers."""

@@ -1,0 +1,131 @@
+"""Sharing a crawl among Celery workers.
+
+The catalog holds the queue of sources. Redis carries one message for each run, which a free worker takes, sends on for
+the next, and answers with a shift of claiming sources. So a message that is delivered twice harms nothing.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any, get_args
+
+from umlatlas.catalog import runs
+from umlatlas.catalog.opening import Catalog
+from umlatlas.catalog.tables import Row
+from umlatlas.catalog.tasks import Tasks
+from umlatlas.crawler.beginning import begin_run
+from umlatlas.crawler.launch import run_crawl
+from umlatlas.crawler.plan import Job, shaped_by
+from umlatlas.crawler.recovery import recover
+from umlatlas.crawler.sources import Kind
+from umlatlas.errors import AtlasError, UsageError, need_extra
+from umlatlas.records import Run, unwatched
+from umlatlas.settings import Settings
+
+_TASK = "umlatlas.shift"
+_SECONDS_WHEN_IDLE, _SECONDS_AFTER_AN_ERROR = 0.5, 10
+_log = logging.getLogger("umlatlas")
+
+
+def check_settings(settings: Settings) -> None:
+    if unset := [name for name in ("database_url", "files_url", "broker_url") if not getattr(settings, name)]:
+        names = " and ".join(f"UMLATLAS_{name.upper()}" for name in unset)
+        raise UsageError(f"A cluster needs {names}. See docs/cluster.md.")
+    need_extra("cluster", "celery", "redis")
+
+
+def enqueue(job: Job) -> Run:
+    check_settings(job.settings)
+    if any(source.credentials for source in job.sources):
+        raise UsageError("A URL with a password cannot be queued, since workers would read it from the catalog.")
+    with closing(Catalog(job.settings, create=True)) as catalog, _celery(job.settings, catalog) as app:
+        run_id = begin_run(catalog, job, holder=None)
+        _announce(app, run_id)
+        with catalog.reading() as connection:
+            run = runs.run_with_crawl(connection, run_id)
+        return runs.run_record(catalog, run)
+
+
+def work(settings: Settings) -> None:
+    """Until SIGTERM or Ctrl-C, on which the sources in hand go back to the queue."""
+    check_settings(settings)
+    from celery.worker import state
+
+    with closing(Catalog(settings, create=True)) as catalog, _celery(settings, catalog) as app:
+
+        @app.task(name=_TASK)  # type: ignore[untyped-decorator]
+        def shift(run_id: int) -> None:
+            try:
+                if run := _passed_on(run_id, app, catalog):
+                    _take_a_shift(run, catalog, settings, lambda: state.should_stop is not None)
+            except AtlasError as error:
+                _log.error("%s Trying again in %d s.", error, _SECONDS_AFTER_AN_ERROR)
+                time.sleep(_SECONDS_AFTER_AN_ERROR)
+
+        with catalog.reading() as connection:  # in case Redis has lost them
+            for run in runs.open_runs(connection):
+                if not run.holder:
+                    _announce(app, run.id)
+        app.worker_main(
+            ["--quiet", "worker", "--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+        )
+
+
+def _passed_on(run_id: int, app: Any, catalog: Catalog) -> Row | None:
+    """Its message stays in circulation until the run is known to have ended."""
+    may_be_open = True
+    try:
+        with catalog.reading() as connection:
+            may_be_open = any(run.id == run_id for run in runs.open_runs(connection))
+            return runs.run_with_crawl(connection, run_id) if may_be_open else None
+    finally:
+        if may_be_open:
+            _announce(app, run_id)
+
+
+def _take_a_shift(run: Row, catalog: Catalog, settings: Settings, should_stop: Callable[[], bool]) -> None:
+    recover(catalog, settings.data)
+    if not _has_work(Tasks(run.crawl_id), catalog):
+        time.sleep(_SECONDS_WHEN_IDLE)
+        return
+    _log.warning("Working on run %d: %s", run.id, run.title)
+    run_crawl(Job(shaped_by(run.options, settings), shift_of=run.id), unwatched, should_stop)
+
+
+def _has_work(tasks: Tasks, catalog: Catalog) -> bool:
+    """A crawl with nothing left at all still needs a shift to close it."""
+    with catalog.reading() as connection:
+        if any(tasks.first(connection, kind) for kind in get_args(Kind)):
+            return True
+        if not tasks.most_urgent(connection):
+            return not any(tasks.is_open(connection, kind) for kind in get_args(Kind))
+    with catalog.locks.trying(tasks.describing_lock) as is_unattended:
+        return is_unattended
+
+
+def _celery(settings: Settings, catalog: Catalog) -> Any:
+    from celery import Celery
+
+    assert settings.broker_url
+    app = Celery("umlatlas", broker=settings.broker_url.get_secret_value(), set_as_current=False)
+    app.conf.update(
+        task_default_queue=f"umlatlas-{catalog.engine.url.database}",  # atlases may share a Redis
+        task_ignore_result=True,
+        # Together these keep a busy worker from holding a message that a free one could take.
+        task_acks_late=True,
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+    )
+    return app
+
+
+def _announce(app: Any, run_id: int) -> None:
+    from kombu.exceptions import OperationalError
+
+    try:
+        app.send_task(_TASK, (run_id,))
+    except OperationalError as error:
+        raise AtlasError(f"Cannot reach Redis: {error} The same command queues the crawl once it is back.") from error

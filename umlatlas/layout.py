@@ -1,0 +1,7 @@
+"""The names in an atlas's folder."""
+
+CATALOG = "catalog.sqlite"
+INDEX = "index.sqlite"
+FILES = "files"
+LOCKS = "locks"
+SCRATCH = "scratch"
