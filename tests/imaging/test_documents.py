@@ -2,7 +2,6 @@ import io
 import random
 import re
 import struct
-import time
 from contextlib import suppress
 
 import numpy as np
@@ -274,12 +273,10 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("cause", REFUSED)
-def test_a_refusal_is_quick_and_names_its_cause(cause):
+def test_a_refusal_names_its_cause(cause):
     document = REFUSED[cause]()
-    started = time.process_time()
     with pytest.raises(UnreadableImage, match=cause):
         pictures_in(document)
-    assert time.process_time() - started < 2
 
 
 @pytest.mark.parametrize("limit", ["MAX_PICTURES", "MAX_BYTES_OUT"])

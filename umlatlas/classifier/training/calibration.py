@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from umlatlas.classifier.decision import Decision, Floats, Look
 from umlatlas.classifier.training.recipe import Recipe
 
-_ENOUGH = 0.9
+_ENOUGH = 0.95
 _FEWEST_PICTURES = 100
 _FALSE_KEEP_COST = 2
 """A false keep counts as much as this many missed diagrams, each as a share of its own side."""

@@ -22,7 +22,7 @@ class Recipe:
 
     view: ViewKind = "ink"
     sides: tuple[int, ...] = (288, 352, 416, 512)
-    looks: tuple[int, ...] = (320, 512)
+    looks: tuple[int, ...] = (288, 544)
     augment: Literal["restyle", "affine"] = "restyle"
     copies: int | None = None
     """Train on this many fixed versions of each picture instead of fresh ones, so frozen layers run once on each."""
@@ -81,10 +81,10 @@ _TAVARES_NETWORKS = {  # public weights, input side, and the share of stages bef
 RECIPES = {
     "default": Recipe(),
     "teacher-siglip": replace(
-        _TEACHER, backbone="vit_base_patch16_siglip_224.v2_webli", epochs=6, rate=1e-4, layer_decay=0.85, drop_path=0.1
+        _TEACHER, backbone="vit_base_patch16_siglip_224.v2_webli", epochs=5.8, rate=1e-4, layer_decay=0.85, drop_path=0.1
     ),
-    "teacher-efficientnet": replace(_TEACHER, backbone="tf_efficientnetv2_s.in21k", epochs=5, rate=6e-4, drop_path=0.2),
-    "student": Recipe(strategy="distil", sides=(288, 384, 512, 608), epochs=20, batch=96, rate=1.2e-3),
+    "teacher-efficientnet": replace(_TEACHER, backbone="tf_efficientnetv2_s.in21k", epochs=2.3, rate=6e-4, drop_path=0.2),
+    "student": Recipe(strategy="distil", sides=(288, 384, 512, 608), epochs=18.6, batch=96, rate=1.2e-3),
     **{f"gosala-{number}": _gosala(*choices) for number, choices in enumerate(_GOSALA_EXPERIMENTS, 1)},
     **{
         f"tavares-{network}-{strategy}{'-augmented' * augmented}": _tavares(network, strategy, augmented)
