@@ -4,9 +4,12 @@ import hashlib
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
-from dataclasses import dataclass
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PIL import Image
@@ -47,6 +50,41 @@ def write_files(folder, files):
 
 def counts(report):
     return report.seen, report.kept, report.duplicates, report.rejected, report.failed
+
+
+def contents(atlas):
+    """All that two atlases of the same sources should share: everything but times and where the files lie."""
+    diagrams = [
+        replace(hit, file=None, sightings=[replace(each, first_seen="", last_seen="") for each in hit.sightings])
+        for hit in atlas.search(limit=100_000).hits
+    ]
+    return atlas.stats(), diagrams, [replace(source, tried="") for source in atlas.sources()]
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+@contextmanager
+def started(*arguments):
+    """A command in the background, with a process group of its own."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on "ignore"
+    process = subprocess.Popen([*UMLATLAS, *map(str, arguments)], start_new_session=True, stdout=subprocess.DEVNULL)
+    signal.signal(signal.SIGINT, before)
+    try:
+        yield process
+    finally:
+        kill(process)
+
+
+def kill(process):
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
 @dataclass

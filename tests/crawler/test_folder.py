@@ -2,13 +2,27 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 from dataclasses import replace
 
 import pytest
 from PIL import Image
 
-from tests.support import CHART, CLASSES, EXAMPLES, SEQUENCE, UMLATLAS, counts, encoded, id_of, opened, write_files
+from tests.documents import PROSE, Heading, class_diagram, docx_with, pdf_with, pptx_with
+from tests.support import (
+    CHART,
+    CLASSES,
+    EXAMPLES,
+    SEQUENCE,
+    UMLATLAS,
+    contents,
+    counts,
+    encoded,
+    id_of,
+    opened,
+    started,
+    wait_for,
+    write_files,
+)
 from umlatlas import Atlas
 from umlatlas.errors import AtlasError, UsageError
 
@@ -125,11 +139,6 @@ def test_a_store_that_fails_ends_the_crawl_and_loses_nothing(atlas, tmp_path):
     assert atlas.crawl(EXAMPLES).kept > 15
 
 
-def contents(atlas):
-    hits = atlas.search(limit=1000).hits
-    return atlas.stats(), [replace(hit, file=None, sightings=[each.path for each in hit.sightings]) for hit in hits]
-
-
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)])
 def test_a_stopped_crawl_goes_on_to_the_same_atlas(atlas, tmp_path, stop, status):
     folder = tmp_path / "in"
@@ -138,22 +147,63 @@ def test_a_stopped_crawl_goes_on_to_the_same_atlas(atlas, tmp_path, stop, status
     write_files(
         folder, {f"zz/{number}.png": encoded(Image.effect_noise((300 + 20 * number, 900), 9)) for number in range(60)}
     )
-    command = [*UMLATLAS, "crawl", folder, "--workers", "1"]
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on "ignore"
-    process = subprocess.Popen(command, start_new_session=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    signal.signal(signal.SIGINT, before)
-    while not list(tmp_path.glob("atlas/files/*/*")) and process.poll() is None:
-        time.sleep(0.01)
-    os.killpg(process.pid, stop)
-    assert process.wait() == status
+    with started("crawl", folder, "--workers", "1") as process:
+        wait_for(lambda: list(tmp_path.glob("atlas/files/??/*")))
+        os.killpg(process.pid, stop)
+        assert process.wait() == status
 
     atlas.crawl(folder)
     with Atlas(tmp_path / "undisturbed") as undisturbed:
         undisturbed.crawl(folder)
         assert contents(atlas) == contents(undisturbed)
+    stored = [sorted(file.name for file in tmp_path.glob(f"{name}/files/*/*")) for name in ("atlas", "undisturbed")]
+    assert stored[0] == stored[1]
+    assert [run.outcome for run in atlas.runs()] == ["done", "killed" if stop == signal.SIGKILL else "interrupted"]
 
 
 def test_two_crawls_at_once_make_one_atlas(atlas, examples_atlas):
     crawls = [subprocess.Popen([*UMLATLAS, "crawl", EXAMPLES], stdout=subprocess.DEVNULL) for _ in range(2)]
     assert [crawl.wait() for crawl in crawls] == [0, 0]
     assert contents(atlas) == contents(examples_atlas)
+
+
+def test_a_diagram_that_vanishes_stays_and_is_marked(atlas, tmp_path):
+    atlas.crawl(folder := write_files(tmp_path / "in", {"a.png": SEQUENCE, "b.png": CLASSES}))
+    before = atlas.show(id_of(CLASSES)).sightings[0]
+    (folder / "b.png").unlink()
+    atlas.crawl(folder)
+
+    assert atlas.search(type="class").hits[0].sightings == [replace(before, gone=True)]
+    assert not atlas.show(id_of(SEQUENCE)).sightings[0].gone
+    assert [(run.new, run.gone) for run in atlas.runs()] == [(0, 1), (2, 0)]
+
+    atlas.crawl(write_files(folder, {"b.png": CLASSES}))
+    folder.rename(tmp_path / "unmounted")
+    atlas.crawl(folder)
+    assert not atlas.show(id_of(CLASSES)).sightings[0].gone
+
+
+def test_the_pictures_in_documents_are_sighted_with_their_page(atlas, tmp_path):
+    files = {
+        "thesis.pdf": pdf_with([[PROSE], [class_diagram("Order", "Item", "Invoice"), "Figure 1: Billing"]]),
+        "talk.PPTX": pptx_with([[Heading("Welcome")], [Heading("Refunds"), SEQUENCE]]),
+        "notes.docx": docx_with([[PROSE], [PROSE], [CLASSES]]),
+        "empty.pdf": pdf_with([[PROSE]]),
+        "locked.pdf": pdf_with([[CLASSES]], password="x"),
+    }
+    report = atlas.crawl(folder := write_files(tmp_path / "in", files))
+    assert (report.seen, report.kept, [failure.path for failure in report.failures]) == (4, 3, ["locked.pdf"])
+    places = {(each.path, each.page) for hit in atlas.search().hits for each in hit.sightings}
+    assert places == {("thesis.pdf", 2), ("talk.PPTX", 2), ("notes.docx", 3)}
+    assert atlas.search("billing").hits[0].sightings[0].url.endswith("thesis.pdf#page=2")
+    assert [hit.id for hit in atlas.search("refunds").hits] == [id_of(SEQUENCE)]
+
+    again = atlas.crawl(folder)
+    assert (counts(again), again.downloaded, again.decoded) == (counts(report), 0, 0)
+
+
+def test_a_count_stops_a_crawl_within_a_folder(atlas, tmp_path):
+    noise = {f"z/{number}.png": encoded(Image.effect_noise((300 + number, 300), 9)) for number in range(900)}
+    report = atlas.crawl(write_files(tmp_path / "in", {"a.png": SEQUENCE} | noise), until="Sequence=1")
+    assert (report.outcome, report.kept) == ("count reached", 1)
+    assert report.seen < 900

@@ -3,8 +3,9 @@ import random
 
 import pytest
 
+from tests.documents import pdf_with
 from tests.servers import git
-from tests.support import CHART, CLASSES, SEQUENCE, USE_CASES, cli, counts, id_of
+from tests.support import CHART, CLASSES, ROOT, SEQUENCE, USE_CASES, cli, counts, id_of
 from umlatlas import Atlas
 
 BULK = random.Random(0).randbytes(2_000_000)
@@ -107,3 +108,77 @@ def test_secrets_reach_their_own_host_and_nothing_else(github, serve, tmp_path):
     for secret in ("ghp_secret", "hunter2"):
         assert secret not in outcome.out + outcome.err
         assert secret.encode() not in written
+
+
+def test_a_redirect_takes_neither_the_token_elsewhere_nor_git_to_a_private_address(github, serve):
+    elsewhere = serve({})
+    moved = 301, {"location": f"{elsewhere.url}/x.git/info/refs?service=git-upload-pack"}, ""
+    github.next_git_answers = [moved] * 2
+    assert "private address" in cli("crawl", "ada/shop", GITHUB_TOKEN=github.token).err
+    assert elsewhere.hits == []
+
+    github.next_git_answers = [moved] * 2
+    cli("crawl", "ada/shop", f"{elsewhere.url}/named.png", GITHUB_TOKEN=github.token)
+    assert sum(hit.path.startswith("/x.git") for hit in elsewhere.hits) == 2
+    assert not any("Authorization" in hit.headers for hit in elsewhere.hits)
+
+
+def test_markdown_leads_to_images_outside_the_tree(atlas, github):
+    github.files["/user-attachments/assets/1a"] = SEQUENCE
+    readme = f"""# Shop\n\n![build]({github.url}/ada/shop/workflows/ci/badge.svg)\n
+## Refunds\n\n![Chargeback]({github.url}/user-attachments/assets/1a)\n\n*Who pays whom*\n
+![Stock]({github.url}/ada/shop/blob/main/docs/a.png?raw=true)\n\nJust prose.\n\n![]({github.url}/later.png)"""
+    files = {"README.md": readme.encode(), "docs/a.png": CLASSES, "LICENSE": (ROOT / "LICENSE").read_bytes()}
+    commit = github.commit("ada/shop", files | {"node_modules/x/README.md": f"![]({github.url}/theirs.png)".encode()})
+
+    assert counts(atlas.crawl("ada/shop")) == (3, 2, 0, 0, 1)
+    (outside,), (inside,) = (atlas.show(id_of(each)).sightings for each in (SEQUENCE, CLASSES))
+    assert (outside.words, outside.licence) == ("Chargeback\nWho pays whom\nRefunds", None)
+    assert outside.page_url == f"{github.url}/ada/shop/blob/{commit}/README.md"
+    assert (inside.words, inside.licence) == ("Stock\nRefunds", "MIT")
+
+    github.files["/later.png"], github.hits = USE_CASES, []
+    assert counts(atlas.crawl("ada/shop")) == (3, 3, 0, 0, 0)
+    assert not any(hit.sent or "assets" in hit.path for hit in github.hits)
+
+
+def test_wikis_and_lfs_are_taken_on_request(atlas, github):
+    lost = github.lfs_pointer(USE_CASES).replace(id_of(USE_CASES).encode(), b"0" * 64)
+    github.commit("ada/shop", {"a.png": github.lfs_pointer(SEQUENCE), "lost.png": lost})
+    github.commit("ada/shop.wiki", {"b.png": CLASSES})
+    github.commit("ada/plain", {"README.md": b"No wiki here"})
+    assert {failure.error for failure in atlas.crawl("ada/shop").failures} == {
+        "a Git LFS pointer; --lfs fetches the file"
+    }
+    github.hits.clear()
+    atlas.crawl("ada/shop")
+    assert not any(hit.sent or "lfs" in hit.path or "wiki" in hit.path for hit in github.hits)
+
+    outcome = cli("crawl", "ada/shop", "ada/plain", "--lfs", "--wikis", "--json")
+    assert (outcome.status, outcome.rows[0]["by_type"]) == (0, {"class": 1, "sequence": 1})
+    assert [(failure.path, failure.error) for failure in atlas.failures()] == [("lost.png", "Git LFS: HTTP 404")]
+
+
+def test_a_document_is_fetched_once(atlas, github):
+    github.commit("ada/shop", {"design.pdf": (document := pdf_with([["Title"], [SEQUENCE]]))})
+    atlas.crawl("ada/shop")
+    github.commit("bob/copy", {"theirs.pdf": document})
+    github.hits.clear()
+    assert atlas.crawl("bob/copy").kept == 1
+    assert github.bytes_sent() < 5000
+    assert [(each.path, each.page) for each in atlas.search().hits[0].sightings] == [
+        ("design.pdf", 2),
+        ("theirs.pdf", 2),
+    ]
+
+
+def test_a_passing_fault_is_tried_again_and_a_lasting_one_is_listed_for_later(atlas, github):
+    github.commit("ada/shop", {"a.png": SEQUENCE})
+    github.next_git_answers = [(502, {}, "")] * 4
+    assert cli("crawl", "ada/shop").status == 1
+    assert [(row["source"], row["state"]) for row in cli("sources", "--failed", "--json").rows] == [
+        (f"{github.url}/ada/shop", "failed")
+    ]
+    assert (cli("crawl", "--retry-failed").status, atlas.stats().kept) == (0, 1)
+    assert list(atlas.sources(failed=True)) == []
+    assert cli("crawl", "--retry-failed").status == 0

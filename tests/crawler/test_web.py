@@ -1,11 +1,13 @@
 import base64
+import gzip
 import ssl
 from itertools import pairwise
 
 import pytest
 import trustme
 
-from tests.support import CHART, CLASSES, SEQUENCE, USE_CASES, counts, id_of
+from tests.documents import pdf_with
+from tests.support import CHART, CLASSES, SEQUENCE, USE_CASES, counts, id_of, kill, started, wait_for
 from umlatlas import Atlas
 
 
@@ -162,3 +164,62 @@ def test_certificates_are_verified(atlas, serve, tmp_path, monkeypatch, trusted)
 
     assert list(report.failed_sources.values()) == ([] if trusted else ["its TLS certificate could not be verified"])
     assert report.kept == trusted
+
+
+def sitemap(site, pages):
+    image = f"<i:image><i:loc>{site.url}%s</i:loc><i:caption>Refunds</i:caption></i:image>"
+    entries = (f"<url><loc>{site.url}{page}</loc>{''.join(image % i for i in pages[page])}</url>" for page in pages)
+    spaces = (
+        'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:i="http://www.google.com/schemas/sitemap-image/1.1"'
+    )
+    return 200, {"Content-Type": "application/xml"}, f"<urlset {spaces}>{''.join(entries)}</urlset>".encode()
+
+
+def test_sitemaps_lead_to_pages_and_images_that_nothing_links_to(atlas, serve, tmp_path):
+    site = serve({"/d/": "Welcome", "/d/orphan": '<img src="/a.png">', "/a.png": SEQUENCE, "/b.png": CLASSES})
+    pages = {"/d/": ["/b.png"], "/d/orphan": [], "/d/shy": ["/c.png"], "/blog": ["/d.png"]}
+    site.routes |= {
+        "/robots.txt": f"Sitemap: {site.url}/index.xml",
+        "/index.xml": f"<sitemapindex><sitemap><loc>{site.url}/1.xml.gz</loc></sitemap></sitemapindex>",
+        "/1.xml.gz": (200, {}, gzip.compress(sitemap(site, pages)[2])),
+        "/d/shy": '<meta name="robots" content="noimageindex">',
+    }
+    assert counts(atlas.crawl(f"{site.url}/d/")) == (2, 2, 0, 0, 0)
+    assert not site.asked_for() & {"/c.png", "/blog", "/d.png"}
+    assert [hit.id for hit in atlas.search("refunds").hits] == [id_of(CLASSES)]
+
+    named = Atlas(tmp_path / "other").crawl(f"{site.url}/index.xml")
+    assert (named.kept, [failure.path for failure in named.failures]) == (2, [f"{site.url}/d.png"])
+
+
+def test_linked_documents_are_opened_once(atlas, serve):
+    site = serve({"/d/": '<a href="/files/paper.pdf">Paper</a>', "/files/paper.pdf": pdf_with([["Title"], [SEQUENCE]])})
+    assert atlas.crawl(f"{site.url}/d/").by_type == {"sequence": 1}
+    site.hits.clear()
+    assert atlas.crawl(f"{site.url}/d/").by_type == {"sequence": 1}
+    assert [hit.status for hit in site.hits if hit.path.endswith(".pdf")] == [304]
+    (sighting,) = atlas.search("paper").hits[0].sightings
+    assert (sighting.url, sighting.page) == (f"{site.url}/files/paper.pdf#page=2", 2)
+
+
+def test_only_what_is_known_to_have_gone_is_marked(atlas, serve):
+    site = serve({"/": '<img src="a"><img src="b"><img src="c">', "/a": SEQUENCE, "/b": CLASSES, "/c": USE_CASES})
+    atlas.crawl(site.url)
+    site.routes |= {"/a": (404, {}, b""), "/b": (500, {}, b"")}
+    atlas.crawl(site.url)
+    assert [atlas.show(id_of(each)).sightings[0].gone for each in (SEQUENCE, CLASSES, USE_CASES)] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_a_killed_walk_does_not_ask_again_for_the_pages_that_it_had_read(atlas, serve):
+    site = serve({f"/{number}": f'<a href="{number + 1}">' for number in range(6)})
+    site.routes |= {"/6": [(429, {"Retry-After": 300}, b""), '<img src="a.png">'], "/a.png": SEQUENCE}
+    with started("crawl", f"{site.url}/0") as process:
+        wait_for(lambda: "/6" in site.asked_for())
+        kill(process)
+    site.hits.clear()
+    assert atlas.crawl(f"{site.url}/0").kept == 1
+    assert site.asked_for() == {"/robots.txt", "/sitemap.xml", "/6", "/a.png"}

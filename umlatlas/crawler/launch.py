@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from umlatlas.crawler.plan import Job
 from umlatlas.errors import AtlasError
@@ -23,7 +24,7 @@ def run_crawl(job: Job, on_progress: OnProgress, should_stop: Callable[[], bool]
                 try:
                     message = pickle.load(process.stdout)
                     if isinstance(message, CrawlReport):
-                        return message
+                        return replace(message, interrupted=process.stdin.closed)
                     if isinstance(message, AtlasError):
                         raise message
                     on_progress(message)

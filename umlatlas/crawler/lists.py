@@ -38,8 +38,7 @@ def sources_in(file: Path, settings: Settings) -> Iterator[Source]:
         try:
             if not _is_source(cell, file):
                 raise UsageError(f"{cell!r} is not owner/name, a URL or a path. Start a remark with #.")
-            beside = file.parent / cell
-            yield parse_source(str(beside) if not is_remote(cell) and beside.exists() else cell, settings)
+            yield parse_source(str(beside) if lexists(beside := file.parent / cell) else cell, settings)
         except UsageError as error:
             raise UsageError(f"{file}, line {number}: {error}") from None
 

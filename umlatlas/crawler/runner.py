@@ -27,13 +27,14 @@ _SPIDERS = {"folder": "folder", "git": "github", "listing": "github", "web": "we
 def crawl(workspace: Workspace, job: Job, report: OnProgress) -> CrawlReport:
     clock, ledger = time.monotonic(), Ledger(workspace, job)
     job.sources.clear()  # they are in the catalog now, and may be a million
-    was_stopped = _run_spiders(workspace, ledger, report) if ledger.kinds else False
+    if ledger.kinds:
+        _run_spiders(workspace, ledger, report)
     outcome = ledger.close(workspace.fatal_error)
     if workspace.fatal_error:
         raise workspace.fatal_error
     report(workspace.progress)
     if ledger.is_shift:  # nobody reads a worker's report, and counting a large crawl takes time
-        return CrawlReport(interrupted=was_stopped, outcome=outcome)
+        return CrawlReport(outcome=outcome)
     met, failed_sources, notes = Met(ledger.run.crawl_id, ledger.run.began), dict[str, str](), list[str]()
     with workspace.catalog.reading() as connection:
         for row in ledger.tasks.outcomes(connection):
@@ -48,13 +49,11 @@ def crawl(workspace: Workspace, job: Job, report: OnProgress) -> CrawlReport:
             failures=list(islice(failures(connection, met), _MOST_LISTED)),
             failed_sources=failed_sources,
             notes=[*workspace.notes, *notes],
-            interrupted=was_stopped,
             outcome=outcome,
         )
 
 
-def _run_spiders(workspace: Workspace, ledger: Ledger, report: OnProgress) -> bool:
-    """Returns whether the parent asked for a stop."""
+def _run_spiders(workspace: Workspace, ledger: Ledger, report: OnProgress) -> None:
     settings = ScrapySettings()
     settings.setmodule(scrapy_settings)
     settings.setdict({"LOG_VERSIONS": [], "LOG_INSTALL_ROOT_HANDLER": False})
@@ -79,4 +78,3 @@ def _run_spiders(workspace: Workspace, ledger: Ledger, report: OnProgress) -> bo
     process.start(install_signal_handlers=False)
     errors = (workspace.fatal_error, *(each.exception() for each in crawls if each.done()))
     workspace.fatal_error = next(filter(None, errors), None)
-    return stop_asked.is_set()

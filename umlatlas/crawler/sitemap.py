@@ -1,9 +1,11 @@
 """The pages and images that a sitemap lists."""
 
+import gzip
+import io
+import zlib
 from dataclasses import dataclass, field
 
 from lxml import etree
-from scrapy.utils.gz import gunzip
 
 MAX_SITEMAP_BYTES = 50 * 2**20
 
@@ -18,9 +20,9 @@ class Sitemap:
 def read_sitemap(data: bytes) -> Sitemap | None:
     """None if it is none. Scrapy's own reader drops the images."""
     try:
-        data = gunzip(data, max_size=MAX_SITEMAP_BYTES) if data.startswith(b"\x1f\x8b") else data
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_SITEMAP_BYTES) if data.startswith(b"\x1f\x8b") else data
         root = etree.fromstring(data.lstrip(), etree.XMLParser(recover=True, resolve_entities=False))
-    except (OSError, EOFError, ValueError, etree.XMLSyntaxError):
+    except (OSError, EOFError, zlib.error, etree.XMLSyntaxError):
         return None
     if root is None or str(root.tag).rpartition("}")[2] not in ("urlset", "sitemapindex"):
         return None

@@ -21,7 +21,7 @@ from umlatlas.crawler.sources import parse_source
 from umlatlas.errors import AtlasError, UsageError
 from umlatlas.jobs import cluster
 from umlatlas.jobs.cron import next_due
-from umlatlas.records import OnProgress, Run, Schedule, StrPath, unwatched
+from umlatlas.records import CrawlReport, OnProgress, Run, Schedule, StrPath, unwatched
 from umlatlas.settings import Settings
 
 
@@ -98,19 +98,22 @@ class Schedules:
 
     def _run(self, catalog: Catalog, row: Row, on_progress: OnProgress) -> Run:
         """An interrupted or killed run stays due. Times that pass during a run are not made up."""
-        plan, started = dict(row.plan), now()
+        plan, started, report = dict(row.plan), now(), CrawlReport()
         try:
             job = job_for(shaped_by(row.options, self._settings), plan.pop("sources"), plan)  # type: ignore[arg-type]
             job = replace(job, schedule=row.name)
             if row.queue:
                 cluster.enqueue(job)
-            elif run_crawl(job, on_progress).interrupted:
-                raise KeyboardInterrupt
+            else:
+                report = run_crawl(job, on_progress)
         except AtlasError as error:
             record_failed_start(catalog, row.name, started, str(error))
-        with catalog.writing() as connection:
-            due = next_due(row.cron, row.timezone, now())
-            connection.execute(sa.update(schedules).where(schedules.c.name == row.name).values(due=due))
+        if report.outcome != "interrupted":
+            with catalog.writing() as connection:
+                due = next_due(row.cron, row.timezone, now())
+                connection.execute(sa.update(schedules).where(schedules.c.name == row.name).values(due=due))
+        if report.interrupted:
+            raise KeyboardInterrupt
         return latest_runs(catalog, 1, row.name)[0]
 
 

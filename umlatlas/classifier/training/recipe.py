@@ -81,9 +81,16 @@ _TAVARES_NETWORKS = {  # public weights, input side, and the share of stages bef
 RECIPES = {
     "default": Recipe(),
     "teacher-siglip": replace(
-        _TEACHER, backbone="vit_base_patch16_siglip_224.v2_webli", epochs=5.8, rate=1e-4, layer_decay=0.85, drop_path=0.1
+        _TEACHER,
+        backbone="vit_base_patch16_siglip_224.v2_webli",
+        epochs=5.8,
+        rate=1e-4,
+        layer_decay=0.85,
+        drop_path=0.1,
     ),
-    "teacher-efficientnet": replace(_TEACHER, backbone="tf_efficientnetv2_s.in21k", epochs=2.3, rate=6e-4, drop_path=0.2),
+    "teacher-efficientnet": replace(
+        _TEACHER, backbone="tf_efficientnetv2_s.in21k", epochs=2.3, rate=6e-4, drop_path=0.2
+    ),
     "student": Recipe(strategy="distil", sides=(288, 384, 512, 608), epochs=18.6, batch=96, rate=1.2e-3),
     **{f"gosala-{number}": _gosala(*choices) for number, choices in enumerate(_GOSALA_EXPERIMENTS, 1)},
     **{

@@ -96,7 +96,7 @@ def _halved(whole: Range) -> list[Range]:
 
 def _is_within(page: Page, part: _Slice) -> bool:
     """Slices would multiply without end on a server that ignored them."""
-    if not part.created:
+    if not part.created or not page:
         return True
     start, end = part.created
     times = [datetime.fromisoformat(each["created_at"]).timestamp() for each in page if each.get("created_at")]
