@@ -1,57 +1,125 @@
-"""Text into words, the same way for what is indexed and what is asked."""
+"""Text into words, the same way for what is indexed and what is asked. No word holds ASCII punctuation or a space."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
-
-import Stemmer
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from string import ascii_lowercase
 
 from umlatlas.errors import UsageError
+from umlatlas.indexer.identifiers import IDENTIFIER, Identifier, Piece, cut, is_cyrillic, stem
 from umlatlas.indexer.interface import Query, Term
 
 MAX_QUERY_LENGTH = 1000
 
-_LONGEST_RUN = 4
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|\d+|[^\W\d_{_UNSPACED}]+")
-_HUMP = re.compile(r"(?<=[a-zа-я])(?=[A-ZА-Я])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_ACCENT = re.compile("[\u0300-\u036f]")
-_UNDECOMPOSED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_TERM = re.compile(r'(-?)(?:"([^"]*)"|(\S+))')
+NAME_SIGNS = _WHOLE, _ALONE = "§", "¶"
+"""Before a whole identifier, and one alone on its line as a class's name is. Such words only add to a hit's score."""
+_STOP = "¦"
+"""Where no phrase goes on."""
+_GAP = "·"
+"""Between two compounds, so that `OrderItem` does not find `PurchaseOrder ItemList`."""
+_NOTHING: Term = (("∅",),)
+
+_SHORTEST_SLIPPED = 4
+_RUSSIAN_LETTERS = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
+_TERM = re.compile(r'(-?)(?:["“„]([^"“”]*)["“”]|(\S+))')
 
 
 def words_of(text: str) -> list[str]:
-    """The words in order, then each compound's parts run together, since `OrderItem` is also typed `orderitem`."""
-    compounds = [_parts(chunk) for chunk in re.split(r"[\s/]+", text)]
-    runs = [
-        "".join(parts[start:end])
-        for parts in compounds
-        for start in range(len(parts))
-        for end in range(start + 2, min(start + _LONGEST_RUN, len(parts)) + 1)
-        if parts[start].isascii()
-    ]
-    return _stemmed([*(part for parts in compounds for part in parts), *runs])
+    """The words in order; then, once each, the compounds run together and the signed names."""
+    lines = [line for line in map(_identifiers, text.splitlines()) if line]
+    words: list[str] = []
+    for line in lines:
+        words += _in_order(line)
+        words.append(_STOP)
+    for run in {run.word: None for line in lines for identifier in line for run in identifier.runs}:
+        words += run, _STOP
+    words += {_WHOLE + identifier.spelling: None for line in lines for identifier in line}
+    words += {_ALONE + line[0].spelling: None for line in lines if len(line) == 1}
+    return words
 
 
-def parse_query(text: str, types: Iterable[str] = ()) -> Query:
+def parse_query(text: str) -> Query:
     """Every term must match. A quoted term is a phrase, `-term` excludes, and other punctuation only parts words."""
     if len(text) > MAX_QUERY_LENGTH:
         raise UsageError(f"A query may have at most {MAX_QUERY_LENGTH} characters.")
-    wanted: list[Term] = []
+    wanted: dict[Term, str] = {}
     excluded: list[Term] = []
     for minus, quoted, bare in _TERM.findall(text):
-        if parts := _parts(quoted or bare):
-            spellings = dict.fromkeys(tuple(_stemmed(words)) for words in (parts, ["".join(parts)]))
-            (excluded if minus else wanted).append(tuple(spellings))
+        if identifiers := _identifiers(quoted or bare):
+            spelling = "".join(identifier.spelling for identifier in identifiers)
+            term = tuple(dict.fromkeys([tuple(_in_order(identifiers)), (stem(spelling),)]))
+            if minus:
+                excluded.append(term)
+            else:
+                wanted[(*term, *((sign + spelling,) for sign in NAME_SIGNS))] = "" if quoted else spelling
     if text.strip() and not wanted and not excluded:
-        wanted.append(((),))  # punctuation alone finds nothing, not everything
-    return Query(tuple(wanted), tuple(excluded), tuple(types))
+        wanted[_NOTHING] = ""  # punctuation alone finds nothing, not everything
+    return Query(tuple(wanted), tuple(excluded), spellings=tuple(wanted.values()))
 
 
-def _parts(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-    return _WORD.findall(_HUMP.sub(" ", plain).casefold().translate(_UNDECOMPOSED))
+def forgiving(query: Query) -> Query | None:
+    """The query with a slip of one letter allowed in each bare term, if any is long enough.
+
+    A term gains some hundreds of one-word phrases. They are stemmed last, as stems of near words can be far apart.
+    """
+    slips = [dict.fromkeys((stem(slip),) for slip in _slips(spelling)) for spelling in query.spellings]
+    if not any(slips):
+        return None
+    terms = tuple(tuple(dict.fromkeys(term) | more) for term, more in zip(query.terms, slips, strict=True))
+    return replace(query, terms=terms, spellings=())
 
 
-def _stemmed(words: list[str]) -> list[str]:
-    return list(Stemmer.Stemmer("english", 0).stemWords(words))  # a stemmer may not be shared between threads
+def marked(text: str, query: Query) -> list[tuple[str, bool]]:
+    """The text in pieces, each with whether it matches one of the query's terms."""
+    phrases = {phrase for term in query.terms for phrase in term}
+    lengths = {len(phrase) for phrase in phrases}
+    matches: list[bool] = []
+    for line in text.splitlines(keepends=True):
+        flags = [False] * len(line)
+        for pieces in _stretches(line, lengths):
+            if tuple(piece.word for piece in pieces) in phrases:
+                start, end = pieces[0].start, pieces[-1].end
+                flags[start:end] = [True] * (end - start)
+        matches += flags
+    groups = groupby(zip(text, matches, strict=True), key=lambda pair: pair[1])
+    return [("".join(character for character, _ in pairs), match) for match, pairs in groups]
+
+
+def _identifiers(line: str) -> list[Identifier]:
+    return [identifier for identifier in map(cut, IDENTIFIER.findall(line)) if identifier.parts]
+
+
+def _in_order(identifiers: list[Identifier]) -> list[str]:
+    words: list[str] = []
+    after_compound = False
+    for _, parts, runs in identifiers:
+        if runs and after_compound:
+            words.append(_GAP)
+        for part in parts:
+            words.append(part.word)
+        after_compound = bool(runs)
+    return words
+
+
+def _stretches(line: str, lengths: set[int]) -> Iterator[list[Piece]]:
+    """Whatever in a line a phrase of one of these lengths could match."""
+    parts: list[Piece] = []
+    for match in IDENTIFIER.finditer(line):
+        identifier, at = cut(match[0]), match.start()
+        parts += (Piece(word, at + start, at + end) for word, start, end in identifier.parts)
+        yield from ([Piece(word, at + start, at + end)] for word, start, end in identifier.runs)
+    placed = iter(parts)
+    pieces = [Piece(word, 0, 0) if word == _GAP else next(placed) for word in _in_order(_identifiers(line))]
+    yield from (pieces[first : first + length] for length in lengths for first in range(len(pieces) - length + 1))
+
+
+def _slips(word: str) -> Iterator[str]:
+    letters = _RUSSIAN_LETTERS if is_cyrillic(word) else ascii_lowercase
+    if sum(letter in letters for letter in word) < _SHORTEST_SLIPPED:
+        return
+    for at in range(len(word) + 1):
+        before, after = word[:at], word[at:]
+        yield before + after[1:]
+        yield before + after[1:2] + after[:1] + after[2:]
+        yield from (before + letter + rest for letter in letters for rest in (after, after[1:]))
