@@ -1,0 +1,3 @@
+"""What a picture says. `VERSION` rises when the same file would be read differently."""
+
+VERSION = 1

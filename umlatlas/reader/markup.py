@@ -1,0 +1,40 @@
+"""The words in HTML labels."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+from umlatlas.imaging.svg.css import declarations
+
+_BREAKS = {"br", "div", "p", "li", "tr", "td", "th", "pre", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
+
+
+def tag_of(element: etree._Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def is_hidden(element: etree._Element) -> bool:
+    if not isinstance(element.tag, str) or tag_of(element) in ("style", "script", "title", "desc", "metadata"):
+        return True
+    style = dict(element.items()) | declarations(element.get("style", ""))
+    return style.get("display") == "none" or style.get("visibility") == "hidden"
+
+
+def html_text(element: etree._Element) -> str:
+    """With a line break wherever the markup makes one."""
+    return "".join(_pieces(element))
+
+
+def _pieces(element: etree._Element) -> Iterator[str]:
+    edge = "\n" * (tag_of(element) in _BREAKS)
+    yield edge + _collapsed(element.text)
+    for child in element:
+        if not is_hidden(child):
+            yield from _pieces(child)
+        yield _collapsed(child.tail)
+    yield edge
+
+
+def _collapsed(text: str | None) -> str:
+    return re.sub(r"\s+", " ", text or "")

@@ -1,0 +1,73 @@
+"""Where the lines of text are."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import cv2
+import numpy as np
+
+from umlatlas.imaging.picture import Grey, resized
+from umlatlas.reader.ocr.glyphs import glyph_height
+from umlatlas.reader.ocr.networks import run
+
+_GLYPH_HEIGHT = 6.5
+_MOST_PIXELS = 24_000_000
+_STRIDE, _TILE, _OVERLAP = 32, 1024, 32
+_LIKELY, _SURE = 0.2, 0.45
+_GROWTH = 1.5
+
+
+@dataclass(frozen=True)
+class Strip:
+    """A rectangle around a line, turned by at most 45 degrees."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    angle: float
+
+
+def find_strips(grey: Grey) -> list[Strip]:
+    scale = min(_GLYPH_HEIGHT / glyph_height(grey), (_MOST_PIXELS / grey.size) ** 0.5)
+    height, width = (max(round(side * scale), 1) for side in grey.shape)
+    return list(_strips(_text_map(resized(grey, width, height)), 1 / scale))
+
+
+def _text_map(grey: Grey) -> Grey:
+    """How likely each pixel is to lie in the core of a line, from 0 to 255. Tiles keep the memory small."""
+    page = np.pad(grey, [(0, -side % _STRIDE) for side in grey.shape], constant_values=np.median(grey[::4, ::4]))
+    found = np.zeros_like(page)
+    for rows, columns in product(*map(_spans, page.shape)):
+        top, left = max(rows.start - _OVERLAP, 0), max(columns.start - _OVERLAP, 0)
+        tile = page[top : rows.stop + _OVERLAP, left : columns.stop + _OVERLAP]
+        if tile.min() < tile.max():
+            likely = run("det", tile)[0]
+            found[rows, columns] = (
+                255 * likely[rows.start - top : rows.stop - top, columns.start - left : columns.stop - left]
+            )
+    return found
+
+
+def _spans(side: int) -> list[slice]:
+    tiles = -(-side // _TILE)
+    step = -(-side // (tiles * _STRIDE)) * _STRIDE
+    return [slice(start, min(start + step, side)) for start in range(0, side, step)]
+
+
+def _strips(text_map: Grey, scale: float) -> Iterator[Strip]:
+    cores = (text_map > 255 * _LIKELY).astype(np.uint8)
+    for outline in cv2.findContours(cores, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        left, top, width, height = cv2.boundingRect(outline)
+        around = np.s_[top : top + height, left : left + width]
+        if min(width, height) < 2 or cv2.mean(text_map[around], cores[around])[0] < 255 * _SURE:
+            continue
+        (x, y), (across, down), angle = cv2.minAreaRect(outline)
+        quarter_turns = round(angle / 90)
+        angle -= 90 * quarter_turns
+        across, down = (down + 1, across + 1) if quarter_turns % 2 else (across + 1, down + 1)
+        if across * down > 0.75 * width * height:  # no better than upright, so the slant is noise
+            x, y, across, down, angle = left + (width - 1) / 2, top + (height - 1) / 2, width, height, 0
+        margin = _GROWTH * across * down / (across + down)  # the network is trained to mark a shrunken line
+        yield Strip((x + 0.5) * scale, (y + 0.5) * scale, (across + margin) * scale, (down + margin) * scale, angle)
