@@ -1,0 +1,100 @@
+"""The index's file, which is made again when it is missing, damaged or outdated."""
+
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from umlatlas import layout
+from umlatlas.catalog.database import Database
+from umlatlas.catalog.locks import FileLocks
+from umlatlas.errors import AtlasError
+from umlatlas.indexer.embedded.tables import State, UnusableIndex, create_tables, read_state
+
+_DAMAGE = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_CORRUPT_VTAB, sqlite3.SQLITE_NOTADB
+
+
+@contextmanager
+def in_turn(folder: Path, name: str) -> Iterator[None]:
+    with suppress(OSError):  # taking the lock will say what is wrong
+        folder.mkdir(parents=True, exist_ok=True)
+    locks = FileLocks(folder / layout.LOCKS)
+    while not locks.take(name):
+        time.sleep(0.02)
+    try:
+        yield
+    finally:
+        locks.close()
+
+
+class IndexFile:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / layout.INDEX
+        self._database = Database(self._path)
+        self._opened: int | None = None
+
+    @contextmanager
+    def transaction(self, writing: bool = False) -> Iterator[tuple[sa.Connection, State]]:
+        """Raises UnusableIndex once it has put an empty file in the place of a bad one."""
+        if self._inode() is None:
+            self._make_again(None)
+        if (inode := self._inode()) != self._opened:
+            self.close()
+            self._opened = inode
+        try:
+            with self._database.writing() if writing else self._database.reading() as connection:
+                yield connection, read_state(connection)
+        except (AtlasError, zlib.error) as error:
+            if not _is_damage(error):
+                raise
+            self._make_again(inode)
+            raise UnusableIndex(f"{self._path} was damaged or outdated. The next search makes it again.") from error
+
+    def become(self, other: "IndexFile") -> None:
+        """Copy in one transaction. Renaming would part the file from the log that other processes have open."""
+        with (
+            other.transaction() as (source, _),
+            self._database.named_in_errors(),
+            self._database.engine.connect() as target,
+        ):
+            try:
+                _driver(source).backup(_driver(target))
+            except sqlite3.Error as error:
+                raise AtlasError(f"Cannot replace {self._path}: {error}") from error
+            target.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _inode(self) -> int | None:
+        try:
+            return self._path.stat().st_ino
+        except FileNotFoundError:
+            return None
+
+    def _make_again(self, inode: int | None) -> None:
+        with in_turn(self._path.parent, "index-file"):
+            if self._inode() == inode:  # or else another process was quicker
+                for leftover in self._path.parent.glob(f"{self._path.name}-*"):
+                    leftover.unlink(missing_ok=True)
+                empty = Database(made := self._path.with_name(f"{self._path.name}-empty"))
+                with empty.writing() as connection:
+                    create_tables(connection)
+                empty.close()
+                made.replace(self._path)
+        self.close()
+
+
+def _is_damage(error: Exception) -> bool:
+    code = getattr(getattr(error.__cause__, "orig", None), "sqlite_errorcode", None)
+    return isinstance(error, UnusableIndex | zlib.error) or code in _DAMAGE
+
+
+def _driver(connection: sa.Connection) -> sqlite3.Connection:
+    driver = connection.connection.driver_connection
+    assert isinstance(driver, sqlite3.Connection)
+    return driver

@@ -1,0 +1,64 @@
+"""The embedded back end, as its callers see it."""
+
+import shutil
+import sys
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from umlatlas.indexer.embedded.answer import Answer
+from umlatlas.indexer.embedded.file import IndexFile, in_turn
+from umlatlas.indexer.embedded.mirror import Mirror
+from umlatlas.indexer.embedded.tables import UnusableIndex
+from umlatlas.indexer.embedded.writing import take_in
+from umlatlas.indexer.interface import START, Document, Found, Position, Query
+
+_NEW = "index.new"
+
+
+class EmbeddedIndex:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._file = folder, IndexFile(folder)
+        self._mirror: Mirror | None = None
+        self._searching = threading.Lock()
+
+    def position(self) -> Position:
+        with suppress(UnusableIndex), self._file.transaction() as (_, state):
+            return state.position
+        return START
+
+    def advance(self, old: Position, new: Position, ids: Collection[str], documents: Sequence[Document]) -> None:
+        with suppress(UnusableIndex), self._file.transaction(writing=True) as (connection, state):
+            if state.position == old:
+                take_in(connection, state, new, ids, documents)
+
+    @contextmanager
+    def rebuilding(self) -> Iterator["EmbeddedIndex"]:
+        folder = self._folder / _NEW
+        with in_turn(self._folder, "index-rebuilding"):
+            shutil.rmtree(folder, ignore_errors=True)  # left by a process that was killed
+            try:
+                with closing(EmbeddedIndex(folder)) as fresh:
+                    yield fresh
+                    self.position()  # a damaged file cannot be written over until this has replaced it
+                    self._file.become(fresh._file)
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def search(self, query: Query, limit: int, offset: int = 0, with_facets: bool = False) -> Found:
+        with self._searching, self._file.transaction() as (connection, state):
+            mirror, self._mirror = self._mirror, None  # an interruption could leave it half up to date
+            if not mirror or mirror.epoch != state.epoch:
+                mirror = Mirror(state.epoch)
+            mirror.catch_up(connection, state.version)
+            answer = Answer(connection, mirror, query)
+            self._mirror = mirror
+            return Found(answer.hits(limit, offset), answer.total, answer.facets() if with_facets else {})
+
+    def scan(self, query: Query) -> Iterator[tuple[str, float]]:
+        return iter(self.search(query, sys.maxsize).hits)
+
+    def close(self) -> None:
+        self._mirror = None
+        self._file.close()
