@@ -13,7 +13,9 @@ _LONGEST_RUN = 4
 _UNSPACED = "\u3040-\u3098\u309d-\u30fa\u30fc-\u30ff\u3400-\u9fff\uff66-\uff9d"
 _MARKS = "\u0300-\u036f\u3099\u309a\uff9e\uff9f"
 
-IDENTIFIER = re.compile(rf"[^\W_{_UNSPACED}](?:[^\W{_UNSPACED}]|[{_MARKS}]|-(?!-)){{0,200}}|[{_UNSPACED}][{_MARKS}]?")
+_LETTERS = rf"[^\W{_UNSPACED}]{{0,{_LONGEST_WORD}}}"
+
+IDENTIFIER = re.compile(rf"[^\W_{_UNSPACED}]{_LETTERS}(?:(?!--)[-{_MARKS}]{_LETTERS}){{0,16}}|[{_UNSPACED}][{_MARKS}]?")
 """In scripts without spaces each character is one, and longer words are found as phrases."""
 
 _PART = re.compile(r"0+|A[Am]*?(?=Am*am*a)|A[Am]*[am]*|a[am]*")
@@ -23,18 +25,14 @@ _NOT_WORD = re.compile(r"[\W_]")
 _UNDECOMPOSED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
-class Piece(NamedTuple):
-    word: str
-    start: int
-    end: int
-
-
 class Identifier(NamedTuple):
     spelling: str
     """Folded and run together, but not stemmed."""
-    parts: tuple[Piece, ...]
-    runs: tuple[Piece, ...]
+    parts: tuple[str, ...]
+    runs: tuple[str, ...]
     """Neighbouring parts run together, since `OrderItem` is also typed `orderitem`."""
+    spans: tuple[tuple[int, int], ...]
+    """Where each part is."""
 
 
 class _Stemmers(threading.local):
@@ -49,6 +47,7 @@ def is_cyrillic(word: str) -> bool:
     return "а" <= word[-1:] <= "я"
 
 
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     stemmer = _stemmers.russian if is_cyrillic(word) else _stemmers.english
     return str(stemmer.stemWord(word[:_LONGEST_WORD]))
@@ -56,17 +55,21 @@ def stem(word: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def cut(identifier: str) -> Identifier:
-    spans = [match.span() for match in _PART.finditer("".join(map(_kind, identifier)))]
-    parts = [Piece(word, start, end) for start, end in spans if (word := _folded(identifier[start:end]))]
-    words, count = [part.word for part in parts], len(parts)
-    ranges = [(first, last) for first in range(count) for last in range(first + 1, min(first + _LONGEST_RUN, count))]
-    if count > _LONGEST_RUN:
-        ranges.append((0, count - 1))
-    return Identifier(
-        "".join(words)[:_LONGEST_WORD],
-        tuple(Piece(stem(word), start, end) for word, start, end in parts),
-        tuple(Piece(stem("".join(words[a : b + 1])), parts[a].start, parts[b].end) for a, b in ranges),
-    )
+    words: list[str] = []
+    spans: list[tuple[int, int]] = []
+    for match in _PART.finditer("".join(map(_kind, identifier))):
+        if word := _folded(identifier[match.start() : match.end()]):
+            words.append(word)
+            spans.append(match.span())
+    runs = [stem("".join(words[first : last + 1])) for first, last in run_ranges(len(words))]
+    return Identifier("".join(words)[:_LONGEST_WORD], tuple(map(stem, words)), tuple(runs), tuple(spans))
+
+
+@cache
+def run_ranges(count: int) -> list[tuple[int, int]]:
+    """The first and last part of each run, in an identifier of so many parts."""
+    short = [(first, last) for first in range(count) for last in range(first + 1, min(first + _LONGEST_RUN, count))]
+    return [*short, (0, count - 1)] if count > _LONGEST_RUN else short
 
 
 @cache

@@ -7,8 +7,8 @@ from itertools import groupby
 from string import ascii_lowercase
 
 from umlatlas.errors import UsageError
-from umlatlas.indexer.identifiers import IDENTIFIER, Identifier, Piece, cut, is_cyrillic, stem
-from umlatlas.indexer.interface import Query, Term
+from umlatlas.indexer.identifiers import IDENTIFIER, Identifier, cut, is_cyrillic, run_ranges, stem
+from umlatlas.indexer.interface import Phrase, Query, Term
 
 MAX_QUERY_LENGTH = 1000
 
@@ -27,15 +27,19 @@ _TERM = re.compile(r'(-?)(?:["“„]([^"“”]*)["“”]|(\S+))')
 
 def words_of(text: str) -> list[str]:
     """The words in order; then, once each, the compounds run together and the signed names."""
-    lines = [line for line in map(_identifiers, text.splitlines()) if line]
     words: list[str] = []
-    for line in lines:
+    identifiers: list[Identifier] = []
+    alone: dict[str, None] = {}
+    for line in filter(None, map(_identifiers, text.splitlines())):
         words += _in_order(line)
         words.append(_STOP)
-    for run in {run.word: None for line in lines for identifier in line for run in identifier.runs}:
+        identifiers += line
+        if len(line) == 1:
+            alone[_ALONE + line[0].spelling] = None
+    for run in {run: None for identifier in identifiers for run in identifier.runs}:
         words += run, _STOP
-    words += {_WHOLE + identifier.spelling: None for line in lines for identifier in line}
-    words += {_ALONE + line[0].spelling: None for line in lines if len(line) == 1}
+    words += {_WHOLE + identifier.spelling: None for identifier in identifiers}
+    words += alone
     return words
 
 
@@ -77,9 +81,8 @@ def marked(text: str, query: Query) -> list[tuple[str, bool]]:
     matches: list[bool] = []
     for line in text.splitlines(keepends=True):
         flags = [False] * len(line)
-        for pieces in _stretches(line, lengths):
-            if tuple(piece.word for piece in pieces) in phrases:
-                start, end = pieces[0].start, pieces[-1].end
+        for phrase, start, end in _stretches(line, lengths):
+            if phrase in phrases:
                 flags[start:end] = [True] * (end - start)
         matches += flags
     groups = groupby(zip(text, matches, strict=True), key=lambda pair: pair[1])
@@ -93,25 +96,28 @@ def _identifiers(line: str) -> list[Identifier]:
 def _in_order(identifiers: list[Identifier]) -> list[str]:
     words: list[str] = []
     after_compound = False
-    for _, parts, runs in identifiers:
+    for _, parts, runs, _ in identifiers:
         if runs and after_compound:
             words.append(_GAP)
-        for part in parts:
-            words.append(part.word)
+        words += parts
         after_compound = bool(runs)
     return words
 
 
-def _stretches(line: str, lengths: set[int]) -> Iterator[list[Piece]]:
-    """Whatever in a line a phrase of one of these lengths could match."""
-    parts: list[Piece] = []
+def _stretches(line: str, lengths: set[int]) -> Iterator[tuple[Phrase, int, int]]:
+    """Whatever in a line a phrase of one of these lengths could match, with where it starts and ends."""
+    spans: list[tuple[int, int]] = []
     for match in IDENTIFIER.finditer(line):
-        identifier, at = cut(match[0]), match.start()
-        parts += (Piece(word, at + start, at + end) for word, start, end in identifier.parts)
-        yield from ([Piece(word, at + start, at + end)] for word, start, end in identifier.runs)
-    placed = iter(parts)
-    pieces = [Piece(word, 0, 0) if word == _GAP else next(placed) for word in _in_order(_identifiers(line))]
-    yield from (pieces[first : first + length] for length in lengths for first in range(len(pieces) - length + 1))
+        identifier = cut(match[0])
+        own = [(match.start() + start, match.start() + end) for start, end in identifier.spans]
+        spans += own
+        for run, (first, last) in zip(identifier.runs, run_ranges(len(own)), strict=True):
+            yield (run,), own[first][0], own[last][1]
+    words, remaining = _in_order(_identifiers(line)), iter(spans)
+    spans = [(0, 0) if word == _GAP else next(remaining) for word in words]
+    for length in lengths:
+        for first in range(len(words) - length + 1):
+            yield tuple(words[first : first + length]), spans[first][0], spans[first + length - 1][1]
 
 
 def _slips(word: str) -> Iterator[str]:
