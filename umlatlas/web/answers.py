@@ -1,0 +1,94 @@
+"""The content of each view, which the pages and the API share, less what the public must not see."""
+
+from dataclasses import dataclass, replace
+
+from starlette.exceptions import HTTPException
+
+from umlatlas.errors import AtlasError, UsageError
+from umlatlas.records import Diagram, Health, Hit, ImageId, Results, Run
+from umlatlas.web.asking import Search
+from umlatlas.web.visit import Visit
+
+_MOST_SIMILAR = 8
+_MOST_RUNS = 30
+_PLAIN_OUTCOMES = {"running", "queued", "done", "count reached", "out of time", "out of disk", "interrupted", "killed"}
+
+
+@dataclass(frozen=True)
+class Details:
+    diagram: Diagram
+    revisions: list[Diagram]
+    similar: list[Hit] | None
+    """None where the index cannot say."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    diagrams: int
+    facets: dict[str, dict[str, int]]
+    runs: list[Run]
+    health: Health
+
+
+def search(visit: Visit, asked: Search, facets: bool = True, picture: bytes | None = None) -> Results:
+    if picture is None and asked.upload:
+        picture = visit.uploads.get(asked.upload)
+    return visit.atlas.search(
+        asked.q,
+        like=ImageId(asked.like) if picture is None and asked.like else picture,
+        type=asked.type,
+        licence=asked.licence,
+        source=asked.source,
+        owner=asked.owner,
+        language=asked.language,
+        size=asked.size,
+        year=asked.year,
+        reviewed="reviewed" in asked.review if len(set(asked.review)) == 1 else None,
+        min_confidence=asked.min_confidence,
+        since=asked.since.isoformat() if asked.since else None,
+        before=asked.before.isoformat() if asked.before else None,
+        limit=asked.limit,
+        offset=asked.offset,
+        facets=facets,
+        public=visit.public,
+    )
+
+
+def details(visit: Visit, id: str) -> Details:
+    found = visit.atlas.show(id, public=visit.public)
+    revisions = visit.atlas.revisions(found.id, public=visit.public)
+    listed = {found.id, *(each.id for each in revisions)}
+    try:
+        nearest = visit.atlas.search(like=ImageId(found.id), limit=_MOST_SIMILAR + len(listed), public=visit.public)
+    except AtlasError:
+        return Details(found, revisions, None)
+    similar = [hit for hit in nearest.hits if hit.id not in listed]
+    return Details(found, revisions, similar[:_MOST_SIMILAR])
+
+
+def label(visit: Visit, id: str, type: str) -> Diagram:
+    if visit.public:
+        raise HTTPException(403, "This atlas is read-only without its owner's token.")
+    return visit.atlas.label(id, type)
+
+
+def overview(visit: Visit) -> Overview:
+    everything = visit.atlas.search(limit=0, facets=True, public=visit.public)
+    runs = visit.atlas.runs(_MOST_RUNS)
+    if visit.public:
+        runs = [
+            replace(run, title="", schedule=None, outcome=run.outcome if run.outcome in _PLAIN_OUTCOMES else "error")
+            for run in runs
+        ]
+    return Overview(everything.total, everything.facets, runs, visit.atlas.health())
+
+
+def health(visit: Visit) -> Health:
+    return visit.atlas.health() if has_atlas(visit) else Health(None, 0, 0)
+
+
+def has_atlas(visit: Visit) -> bool:
+    try:
+        return visit.atlas.catalog is not None
+    except UsageError:
+        return False

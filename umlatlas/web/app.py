@@ -1,0 +1,31 @@
+"""The parts of the server, put together."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from umlatlas.atlas import Atlas
+from umlatlas.errors import AtlasError
+from umlatlas.web import api, pages, pictures, signing_in
+from umlatlas.web.access import Access
+from umlatlas.web.guard import Guard
+from umlatlas.web.problems import answer_error
+from umlatlas.web.rendering import STATIC
+from umlatlas.web.uploads import Uploads
+
+
+def make_app(atlas: Atlas, on_loopback: bool) -> ASGIApp:
+    # FastAPI's own documentation pages load their scripts from a CDN.
+    app = FastAPI(
+        title="umlatlas", version=version("umlatlas"), description=api.DESCRIPTION, docs_url=None, redoc_url=None
+    )
+    for part in (api, pictures, pages, signing_in):
+        app.include_router(part.router)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    for kind in (AtlasError, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(kind, answer_error)
+    return Guard(app, atlas, Access(on_loopback, atlas.settings.web_token), Uploads())

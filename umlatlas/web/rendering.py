@@ -1,0 +1,34 @@
+"""Answers as HTML and as JSON."""
+
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic_core import to_json
+from starlette.responses import HTMLResponse, Response
+
+from umlatlas.web import limits, wording
+from umlatlas.web.asking import Search
+from umlatlas.web.visit import Visit
+
+STATIC = Path(__file__).parent / "static"
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("umlatlas.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters |= wording.FILTERS
+_TEMPLATES.globals |= {"limits": limits, "asked": Search(), "json_url": None}
+
+
+def page(visit: Visit, template: str, status: int = 200, **context: Any) -> Response:
+    return HTMLResponse(_TEMPLATES.get_template(template).render(visit=visit, status=status, **context), status)
+
+
+def json_response(record: object, status: int = 200) -> Response:
+    """The same as `dataclasses.asdict` would give, without its copies."""
+    return Response(to_json(record), status, media_type="application/json")

@@ -1,0 +1,28 @@
+"""What a route knows about its request."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from umlatlas.atlas import Atlas
+from umlatlas.web.access import Access
+from umlatlas.web.uploads import Uploads
+
+
+@dataclass
+class Visit:
+    request: Request
+    atlas: Atlas
+    access: Access
+    uploads: Uploads
+    public: bool = True
+
+
+async def visit_of(request: Request) -> Visit:
+    """A coroutine, since FastAPI would give a plain function a thread."""
+    visit: Visit = request.scope["visit"]
+    return visit
+
+
+Visiting = Annotated[Visit, Depends(visit_of)]
