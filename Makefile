@@ -40,5 +40,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[train,cluster,dev]'
+	$(BIN)/python -m pip install --quiet --editable '.[train,cluster,elasticsearch,dev]'
 	touch $@ .venv/base.installed

@@ -6,7 +6,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home --home-dir /var/lib/umlatlas umlatlas
 
-RUN --mount=type=bind,target=/source pip install --no-cache-dir '/source[cluster]'
+RUN --mount=type=bind,target=/source pip install --no-cache-dir '/source[cluster,elasticsearch]'
 
 USER umlatlas
 WORKDIR /var/lib/umlatlas

@@ -1,6 +1,7 @@
 # Fill in .env from compose.env.example, then, in this folder:
 #   docker compose up --build --detach --scale worker=4
 #   docker compose run --rm worker stats
+# Elasticsearch is optional: the end of compose.env.example turns it on.
 name: umlatlas
 
 x-s3-keys: &s3-keys
@@ -17,6 +18,7 @@ x-umlatlas: &umlatlas
     UMLATLAS_DATABASE_URL: postgresql://umlatlas:${POSTGRES_PASSWORD:?set it in .env}@postgres/umlatlas
     UMLATLAS_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis/0
     UMLATLAS_FILES_URL: s3://umlatlas/files
+    UMLATLAS_ELASTICSEARCH_URL: ${ELASTIC_PASSWORD:+http://elastic:${ELASTIC_PASSWORD}@elasticsearch:9200}
     GITHUB_TOKEN: ${GITHUB_TOKEN:-}
   depends_on:
     postgres: {condition: service_healthy}
@@ -97,7 +99,26 @@ services:
     restart: unless-stopped
     stop_grace_period: 1m
 
+  # Nothing depends on it, because a crawl goes on while it is down and the index catches up.
+  elasticsearch:
+    profiles: [elasticsearch]
+    image: elasticsearch:8.19.21
+    environment:
+      discovery.type: single-node
+      xpack.security.enabled: "true"
+      xpack.security.http.ssl.enabled: "false"
+      ELASTIC_PASSWORD: ${ELASTIC_PASSWORD:-}
+      ES_JAVA_OPTS: -Xms2g -Xmx2g
+    ports: ["127.0.0.1:9200:9200"]
+    volumes: ["elasticsearch:/usr/share/elasticsearch/data"]
+    healthcheck:
+      test: [CMD-SHELL, "curl -fs -u elastic:$$ELASTIC_PASSWORD http://127.0.0.1:9200/_cluster/health"]
+      interval: 5s
+      retries: 48
+    restart: unless-stopped
+
 volumes:
+  elasticsearch:
   postgres:
   redis:
   seaweedfs:

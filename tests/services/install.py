@@ -29,8 +29,8 @@ def install():
     subprocess.run(create, check=True, umask=0o022)
 
 
-def postgres_account():
-    """Arguments for `subprocess`. PostgreSQL refuses to run as root."""
+def server_account():
+    """Arguments for `subprocess`. PostgreSQL and Elasticsearch refuse to run as root."""
     if os.geteuid():
         return {}
     nobody = pwd.getpwnam("nobody")
@@ -41,7 +41,7 @@ def make_home():
     """`nobody` cannot enter a checkout under a private folder such as /root, so there the home is a link."""
     if not HOME.exists():
         HOME.unlink(missing_ok=True)
-        if postgres_account() and not all(folder.stat().st_mode & stat.S_IXOTH for folder in HOME.parents):
+        if server_account() and not all(folder.stat().st_mode & stat.S_IXOTH for folder in HOME.parents):
             HOME.symlink_to(tempfile.mkdtemp(prefix="umlatlas-services-", dir="/var/tmp"))
         else:
             HOME.mkdir()

@@ -1,9 +1,12 @@
 """Where the test services live, and which of them are running."""
 
+import random
+import socket
 from pathlib import Path
 
 import psutil
 
+HOST = "127.0.0.1"
 HOME = Path(__file__).resolve().parents[2] / ".services"
 PROGRAMS = HOME / "programs"
 DATA = HOME / "data"
@@ -13,6 +16,16 @@ SERVERS = ("postgres", "redis-server", "weed")
 
 def program(name):
     return str(PROGRAMS.resolve() / "bin" / name)
+
+
+def free_ports():
+    """Below the range from which outgoing connections take theirs, so that none is taken before its server binds."""
+    for port in random.sample(range(20_000, 32_000), 1000):
+        try:
+            socket.create_server((HOST, port)).close()
+        except OSError:
+            continue
+        yield port
 
 
 def running(name):

@@ -1,10 +1,8 @@
-"""`make services`: PostgreSQL, Redis and SeaweedFS on free loopback ports. Their data lasts until the next start."""
+"""`make services`: PostgreSQL, Redis, SeaweedFS and Elasticsearch on free loopback ports, with throwaway data."""
 
 import os
-import random
 import secrets
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -14,11 +12,11 @@ import psycopg
 import redis
 
 from tests.cluster import REDIS_DATABASES, object_store
-from tests.services.install import install, postgres_account
-from tests.services.layout import ADDRESSES, DATA, SERVERS, addresses, program, running
+from tests.services.elasticsearch import shared_node
+from tests.services.install import install, server_account
+from tests.services.layout import ADDRESSES, DATA, HOST, SERVERS, addresses, free_ports, program, running
 from tests.services.stop import stop
 
-HOST = "127.0.0.1"
 BUCKET = "umlatlas"
 
 
@@ -41,16 +39,6 @@ def start():
     ADDRESSES.write_text("".join(f"{name}={value}\n" for name, value in found.items()))
 
 
-def free_ports():
-    """Below the range from which outgoing connections take theirs, so that none is taken before its server binds."""
-    for port in random.sample(range(20_000, 32_000), 1000):
-        try:
-            socket.create_server((HOST, port)).close()
-        except OSError:
-            continue
-        yield port
-
-
 def launch(name, *arguments, **options):
     with (DATA / f"{name}.log").open("w") as log:
         streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
@@ -59,7 +47,7 @@ def launch(name, *arguments, **options):
 
 
 def start_postgres(port):
-    folder, password, account = DATA / "postgres", secrets.token_hex(16), postgres_account()
+    folder, password, account = DATA / "postgres", secrets.token_hex(16), server_account()
     password_file = DATA / "postgres.password"
     folder.mkdir(0o700)
     password_file.touch(0o600)
@@ -133,3 +121,8 @@ if __name__ == "__main__":
     if not addresses():
         start()
     print(f"PostgreSQL, Redis and SeaweedFS are running. Their addresses are in {ADDRESSES}.")
+    node = shared_node()
+    if not node.url():
+        node.prepare()
+        node.start()
+    print(f"Elasticsearch is running at {node.url()}.")

@@ -4,6 +4,7 @@ import signal
 import time
 from pathlib import Path
 
+from tests.services.elasticsearch import shared_node
 from tests.services.layout import ADDRESSES, SERVERS, running
 
 
@@ -24,3 +25,4 @@ def stop():
 
 if __name__ == "__main__":
     stop()
+    shared_node().remove()
