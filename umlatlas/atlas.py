@@ -4,20 +4,26 @@ Methods import what they need when called, so that no command waits for the libr
 """
 
 import getpass
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from os import fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
+from umlatlas.errors import IndexUnavailable
 from umlatlas.labels import LABELS, known_label
 from umlatlas.records import (
     Classified,
     CrawlReport,
     Diagram,
     Failure,
+    Health,
+    ImageId,
     OnProgress,
+    Read,
     Reclassified,
     Results,
     Run,
@@ -31,14 +37,21 @@ from umlatlas.settings import load_settings
 if TYPE_CHECKING:
     from umlatlas.catalog.opening import Catalog
     from umlatlas.crawler.plan import Plan
+    from umlatlas.indexer.filters import Filters
     from umlatlas.indexer.finder import Finder
+    from umlatlas.indexer.interface import Query
+    from umlatlas.indexer.sync import Indexer
     from umlatlas.jobs.schedules import Schedules
+    from umlatlas.pipelines.pictures import Pictures
+
+_ID = re.compile("[0-9a-fA-F]{4,64}")
 
 
 class Atlas:
     def __init__(self, data: StrPath | None = None, **settings: Any) -> None:
         """The atlas in the folder `data`. Any setting can be given by name; nothing is opened until it is needed."""
         self.settings = load_settings(data=None if data is None else fspath(data), **settings)
+        self._keepers = 0
 
     def crawl(self, *sources: StrPath, on_progress: OnProgress = unwatched, **plan: Unpack["Plan"]) -> CrawlReport:
         """Take in what is new in folders, repositories and web sites. Makes the atlas if there is none."""
@@ -72,26 +85,99 @@ class Atlas:
 
         return classify_paths([Path(path).expanduser() for path in paths], self.settings)
 
-    def search(self, text: str = "", *, type: str | Iterable[str] = (), limit: int = 20, offset: int = 0) -> Results:
-        """Kept diagrams whose paths or surrounding words hold every word of `text`, best first."""
-        query = self._finder.query(text, type)
-        return Results(list(self._finder.hits(query, limit, offset)), self._finder.index.count(query))
+    def read(self, on_progress: OnProgress = unwatched) -> Read:
+        """Read the words in the kept pictures that lack them, as after a crawl with `text=False`."""
+        from umlatlas.catalog.readings import retry_failed_readings
+        from umlatlas.pipelines.decoders import Decoders
+        from umlatlas.pipelines.read import backlog_of, describe_lacking, read_backlog
+
+        with self.catalog.writing() as connection:
+            retry_failed_readings(connection)
+        with closing(Decoders(self.settings)) as decoders, self.keep_indexed():
+            describe_lacking(self.catalog, decoders, on_progress)
+            return read_backlog(backlog_of(), self.catalog, decoders, on_progress, lambda: False)
+
+    def search(
+        self,
+        text: str = "",
+        *,
+        like: StrPath | bytes | None = None,
+        limit: int = 20,
+        offset: int = 0,
+        facets: bool = False,
+        **filters: Unpack["Filters"],
+    ) -> Results:
+        """Kept diagrams that have every word of `text`, best first; or, with an image or an id, the most like it."""
+        return self._finder.page(self._query(text, like, filters), limit, offset, facets)
 
     def export(
-        self, folder: StrPath, text: str = "", *, type: str | Iterable[str] = (), limit: int | None = None
+        self,
+        folder: StrPath,
+        text: str = "",
+        *,
+        like: StrPath | bytes | None = None,
+        limit: int | None = None,
+        **filters: Unpack["Filters"],
     ) -> int:
         """Write what `search` would find as an imagefolder. Returns the number of diagrams."""
         from umlatlas.datasets.imagefolder import export_imagefolder
 
-        hits = self._finder.hits(self._finder.query(text, type), limit)
-        return export_imagefolder(hits, Path(folder))
+        return export_imagefolder(self._finder.every_hit(self._query(text, like, filters), limit), Path(folder))
 
-    def show(self, id: str) -> Diagram:
+    def _query(self, text: str, like: StrPath | bytes | None, filters: "Filters") -> "Query":
+        example: Diagram | Path | bytes | None
+        if isinstance(like, ImageId) or (isinstance(like, str) and _ID.fullmatch(like) and not Path(like).exists()):
+            example = self.show(like, filters.get("public", False))
+        else:
+            example = like if like is None or isinstance(like, bytes) else Path(like).expanduser()
+        query = self._finder.query(text, None if example is None else self._pictures.vector(example), filters)
+        if not self._keepers:
+            self._indexer.catch_up()
+        return query
+
+    def highlight(self, text: str, query_text: str) -> list[tuple[str, bool]]:
+        """`text` in pieces, each with whether it matches."""
+        from umlatlas.indexer.words import forgiving, marked, parse_query
+
+        pieces = marked(text, query := parse_query(query_text))
+        return pieces if any(matches for _, matches in pieces) else marked(text, forgiving(query) or query)
+
+    def show(self, id: str, public: bool = False) -> Diagram:
         """The record of the image with this id, or with an id that starts so. Any copy's id gives the best copy."""
-        from umlatlas.catalog.diagrams import group_id_of, load_diagrams
+        from umlatlas.catalog.diagrams import load_diagram
 
         with self.catalog.reading() as connection:
-            return load_diagrams(connection, self.catalog.files, [group_id_of(connection, id)])[0]
+            return load_diagram(connection, self.catalog.files, id, public)
+
+    def revisions(self, id: str, public: bool = False) -> list[Diagram]:
+        """The diagrams that have stood in its place at a source, newest first."""
+        from umlatlas.catalog.diagrams import load_diagrams, others_at_its_places
+
+        diagram = self.show(id, public)
+        with self.catalog.reading() as connection:
+            return load_diagrams(
+                connection, self.catalog.files, others_at_its_places(connection, diagram.id, public), public
+            )
+
+    def original(self, id: str, public: bool = False) -> bytes:
+        """The file as it was served."""
+        return self._pictures.original(self.show(id, public))
+
+    def picture(self, id: str, side: int, public: bool = False) -> bytes:
+        """As a WebP that fits a square of this side."""
+        return self._pictures.fitted(self.show(id, public), side)
+
+    def health(self) -> Health:
+        from umlatlas.catalog.changes import count_changed
+        from umlatlas.catalog.runs import last_good_run
+        from umlatlas.pipelines.read import backlog_of
+
+        indexed = None
+        with suppress(IndexUnavailable):
+            indexed, _ = self._indexer.index.position()
+        with self.catalog.reading() as connection:
+            unindexed = None if indexed is None else count_changed(connection, indexed)
+            return Health(last_good_run(connection), backlog_of().size(connection), unindexed)
 
     def stats(self) -> Stats:
         from umlatlas.catalog.counts import count
@@ -155,12 +241,21 @@ class Atlas:
         failures = [*done.failures, *(Failure(*each) for each in crawled.failed_sources.items())]
         return replace(done, refetched=done.without_pixels - left, without_pixels=left, failures=failures)
 
-    def reindex(self) -> None:
-        """Build the search index again from the catalog."""
-        from umlatlas.indexer.sync import catch_up
+    def reindex(self, on_progress: OnProgress = unwatched) -> None:
+        """Build the search index again from the catalog. Searches use the old one until it is complete."""
+        self._indexer.rebuild(on_progress)
 
-        self._finder.index.clear()
-        catch_up(self.catalog, self._finder.index)
+    @contextmanager
+    def keep_indexed(self) -> Iterator[None]:
+        """Meanwhile a thread brings the index up to date, and searches do not stop to do so."""
+        from umlatlas.indexer.sync import in_the_background
+
+        self._keepers += 1
+        try:
+            with in_the_background(self.settings):
+                yield
+        finally:
+            self._keepers -= 1
 
     @cached_property
     def catalog(self) -> "Catalog":
@@ -169,17 +264,28 @@ class Atlas:
         return Catalog(self.settings)
 
     @cached_property
+    def _indexer(self) -> "Indexer":
+        from umlatlas.indexer.sync import Indexer
+
+        return Indexer(self.settings, self.catalog)
+
+    @cached_property
     def _finder(self) -> "Finder":
         from umlatlas.indexer.finder import Finder
-        from umlatlas.indexer.sqlite import SqliteIndex
 
-        return Finder(self.catalog, SqliteIndex(self.settings.data))
+        return Finder(self.catalog, self._indexer.index)
+
+    @cached_property
+    def _pictures(self) -> "Pictures":
+        from umlatlas.pipelines.pictures import Pictures
+
+        return Pictures(self.settings, self.catalog)
 
     def close(self) -> None:
-        if finder := vars(self).pop("_finder", None):
-            finder.index.close()
-        if catalog := vars(self).pop("catalog", None):
-            catalog.close()
+        vars(self).pop("_finder", None)
+        for name in ("_pictures", "_indexer", "catalog"):
+            if part := vars(self).pop(name, None):
+                part.close()
 
     def __enter__(self) -> Self:
         return self

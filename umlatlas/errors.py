@@ -11,6 +11,14 @@ class UsageError(AtlasError):
     """The call itself was wrong, and nothing was done."""
 
 
+class NotFound(AtlasError):
+    """The atlas has no such record."""
+
+
+class IndexUnavailable(AtlasError):
+    """The search server is down or refuses. The catalog keeps what it has missed."""
+
+
 class UnreadableImage(AtlasError):
     """A file is not a picture that can be shown."""
 

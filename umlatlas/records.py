@@ -1,8 +1,12 @@
 """What an atlas answers with. `dataclasses.asdict` of any of these is what `--json` prints."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from os import PathLike
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas
 
 StrPath = str | PathLike[str]
 
@@ -49,6 +53,8 @@ class Sighting:
     topics: list[str]
     fork: bool | None
     private: bool | None
+    public: bool
+    """Whether anyone could have seen it there."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,10 @@ class Diagram:
     phash: str | None
     model: str
     probabilities: dict[str, float]
+    text: str | None
+    """None until it has been read."""
     copies: list[str]
+    sighting_count: int
     sightings: list[Sighting]
 
 
@@ -80,6 +89,39 @@ class Hit(Diagram):
 class Results:
     hits: list[Hit]
     total: int
+    facets: dict[str, dict[str, int]] = field(default_factory=dict)
+    forgiven: bool = False
+    """Nothing had the words as typed, so these hits allow a one-letter slip."""
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row for each hit, indexed by id, with the source, path, link and licence of its first sighting."""
+        import pandas
+
+        own = [each.name for each in fields(Hit) if each.name != "sightings"]
+        seen = ["source", "path", "url", "licence"]
+        rows = [
+            [*(getattr(hit, name) for name in own), *(getattr(hit.sightings[0], name) for name in seen)]
+            for hit in self.hits
+        ]
+        return pandas.DataFrame(rows, columns=[*own, *seen]).set_index("id")
+
+
+class ImageId(str):
+    """An id that is never taken for the name of a file."""
+
+
+@dataclass(frozen=True)
+class Read:
+    read: int
+    failures: list[Failure]
+
+
+@dataclass(frozen=True)
+class Health:
+    last_good_crawl: str | None
+    unread: int
+    unindexed: int | None
+    """None while the index is down."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +159,7 @@ class CrawlReport(Stats):
 
     downloaded: int = 0
     decoded: int = 0
+    read: int = 0
     seconds: float = 0
     failures: list[Failure] = field(default_factory=list)
     failed_sources: dict[str, str] = field(default_factory=dict)

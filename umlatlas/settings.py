@@ -40,6 +40,11 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     files_url: str | None = None
     broker_url: SecretStr | None = None
+    elasticsearch_url: SecretStr | None = None
+    elasticsearch_api_key: SecretStr | None = None
+    elasticsearch_ca: Path | None = None
+    elasticsearch_index: str = Field("umlatlas", pattern=r"^[a-z0-9][a-z0-9_-]{0,99}$")
+    web_token: SecretStr | None = None
     github_api_url: str = Field("https://api.github.com", pattern=r"^https?://[^/@\s]+")
     github_token: SecretStr | None = Field(
         default_factory=lambda: SecretStr(token) if (token := os.environ.get("GITHUB_TOKEN", "").strip()) else None
@@ -51,7 +56,7 @@ class Settings(BaseSettings):
         lists = typed if isinstance(typed, list | tuple | set) else [typed]
         return tuple(label_spelling(name) for names in lists for name in str(names).split(",") if name.strip())
 
-    @field_validator("data", "model", mode="before")
+    @field_validator("data", "model", "elasticsearch_ca", mode="before")
     @classmethod
     def _absolute(cls, path: Any) -> Any:
         return Path(path).expanduser().resolve() if isinstance(path, str | Path) else path

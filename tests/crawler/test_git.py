@@ -1,5 +1,6 @@
 import base64
 import random
+import subprocess
 
 import pytest
 
@@ -11,8 +12,11 @@ from umlatlas import Atlas
 BULK = random.Random(0).randbytes(2_000_000)
 
 
-@pytest.fixture
-def atlas(github, tmp_path):
+@pytest.fixture(params=["spoken directly", "through the git program"])
+def atlas(github, tmp_path, monkeypatch, request):
+    if "program" in request.param:
+        for name, value in {"COUNT": "1", "KEY_0": "http.sslVerify", "VALUE_0": "true"}.items():
+            monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
     with Atlas(tmp_path / "atlas") as opened:
         yield opened
 
@@ -113,11 +117,11 @@ def test_secrets_reach_their_own_host_and_nothing_else(github, serve, tmp_path):
 def test_a_redirect_takes_neither_the_token_elsewhere_nor_git_to_a_private_address(github, serve):
     elsewhere = serve({})
     moved = 301, {"location": f"{elsewhere.url}/x.git/info/refs?service=git-upload-pack"}, ""
-    github.next_git_answers = [moved] * 2
+    github.next_git_answers = [moved] * 3
     assert "private address" in cli("crawl", "ada/shop", GITHUB_TOKEN=github.token).err
     assert elsewhere.hits == []
 
-    github.next_git_answers = [moved] * 2
+    github.next_git_answers = [moved] * 3
     cli("crawl", "ada/shop", f"{elsewhere.url}/named.png", GITHUB_TOKEN=github.token)
     assert sum(hit.path.startswith("/x.git") for hit in elsewhere.hits) == 2
     assert not any("Authorization" in hit.headers for hit in elsewhere.hits)
@@ -174,7 +178,7 @@ def test_a_document_is_fetched_once(atlas, github):
 
 def test_a_passing_fault_is_tried_again_and_a_lasting_one_is_listed_for_later(atlas, github):
     github.commit("ada/shop", {"a.png": SEQUENCE})
-    github.next_git_answers = [(502, {}, "")] * 4
+    github.next_git_answers = [(502, {}, "")] * 5
     assert cli("crawl", "ada/shop").status == 1
     assert [(row["source"], row["state"]) for row in cli("sources", "--failed", "--json").rows] == [
         (f"{github.url}/ada/shop", "failed")
@@ -182,3 +186,30 @@ def test_a_passing_fault_is_tried_again_and_a_lasting_one_is_listed_for_later(at
     assert (cli("crawl", "--retry-failed").status, atlas.stats().kept) == (0, 1)
     assert list(atlas.sources(failed=True)) == []
     assert cli("crawl", "--retry-failed").status == 0
+
+
+def test_packs_with_deltas_and_large_fetches_give_the_same_files(atlas, github):
+    def drawing(number):
+        shapes = "".join(f'<rect x="{each}" width="{each % 7}" height="9"/>' for each in range(3000))
+        return f'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="{10 + number}">{shapes}</svg>'.encode()
+
+    alike = {f"d/e {number}/f.svg": drawing(number) for number in range(6)}
+    many = {f"{number}.png": b"%d" % number for number in range(210)}
+    for name, files in {"ada/alike": alike, "ada/many": many}.items():
+        github.commit(name, files)
+        git(github.root / name, "gc", "--quiet", "--aggressive")
+    report = atlas.crawl("ada/alike", "ada/many", text=False)
+    assert (report.seen, report.downloaded, report.failed) == (216, 216, 210)
+    for path, data in alike.items():
+        assert (id_of(data), path) in {(each.image_id, each.path) for each in atlas.show(id_of(data)).sightings}
+
+
+def test_a_tree_that_names_billions_of_files_is_refused(github):
+    github.commit("ada/bomb", {"a.txt": b"x"})
+    folder = github.root / "ada/bomb"
+    tree = git(folder, "rev-parse", "HEAD^{tree}")
+    for _ in range(10):
+        entries = "".join(f"040000 tree {tree}\t{'d' * 200}{number}\n" for number in range(10))
+        tree = subprocess.check_output(["git", "-C", folder, "mktree"], input=entries, text=True).strip()
+    git(folder, "update-ref", "refs/heads/main", git(folder, "commit-tree", tree, "-m", "Nest"))
+    assert "list of its files" in cli("crawl", "ada/bomb").err

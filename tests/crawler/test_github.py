@@ -214,7 +214,7 @@ def test_until_stops_at_a_count_and_a_larger_one_goes_on(atlas, github):
     assert "ada/z" not in states(atlas)
     github.latency = 0
     assert atlas.crawl("user:ada", until=2).kept == 2
-    assert sum(hit.path.startswith("/ada/a/") for hit in github.hits) == 5
+    assert sum(hit.path.startswith("/ada/a/") for hit in github.hits) == 3
 
 
 def test_a_killed_harvest_redoes_little_and_ends_as_an_undisturbed_one(atlas, github, tmp_path):
@@ -233,6 +233,6 @@ def test_a_killed_harvest_redoes_little_and_ends_as_an_undisturbed_one(atlas, gi
             assert atlas.search().total <= 3
             kill(process)
     assert atlas.crawl("user:ada").kept == 3
-    assert len(github.hits) <= needed + 2 * 8 * 5  # each kill wastes at most the repositories that were in hand
+    assert len(github.hits) <= needed + 2 * 8 * 3  # each kill wastes at most the repositories that were in hand
     assert contents(atlas) == wanted
     assert list(tmp_path.glob("atlas/scratch/*")) == []

@@ -1,6 +1,6 @@
 """Accounting for every sighting as kept, duplicate, rejected or failed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -49,13 +49,9 @@ def failures(connection: sa.Connection, met: Met | None = None) -> Iterator[Fail
     return (Failure(*row) for row in connection.execute(query))
 
 
-def has_reached(connection: sa.Connection, wanted: Mapping[str, int]) -> bool:
-    """Whether so many diagrams of each type are kept. The empty name stands for all types."""
+def count_kept(connection: sa.Connection, of_type: str = "") -> int:
     kept = sa.select(sa.func.count()).select_from(groups).where(groups.c.kept == sa.true())
-    return all(
-        connection.execute(kept.where(groups.c.type == name) if name else kept).scalar_one() >= number
-        for name, number in wanted.items()
-    )
+    return connection.execute(kept.where(groups.c.type == of_type) if of_type else kept).scalar_one()
 
 
 def new_and_gone(connection: sa.Connection, met: Met) -> tuple[int, int]:

@@ -3,33 +3,47 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
 from umlatlas.catalog.files import FileStore
-from umlatlas.catalog.sources import ABOUT, LICENCE, WITH_REPOSITORY
-from umlatlas.catalog.tables import fingerprints, groups, images, sightings, sources, stamp
-from umlatlas.errors import AtlasError, UsageError
+from umlatlas.catalog.sources import ABOUT, IS_PUBLIC, LICENCE, WITH_REPOSITORY
+from umlatlas.catalog.tables import fingerprints, groups, images, readings, sightings, sources, stamp
+from umlatlas.errors import NotFound, UsageError
 from umlatlas.records import Diagram, Sighting
 
+_IDS: sa.BindParameter[Any] = sa.bindparam("ids", expanding=True)
+_MOST_REVISIONS = 50
+_DIAGRAMS = (
+    sa.select(
+        groups,
+        *images.c["format", "width", "height", "model", "probabilities", "stored"],
+        fingerprints.c.phash,
+        readings.c.text,
+    )
+    .select_from(groups.join(images).outerjoin(fingerprints).outerjoin(readings))
+    .where(groups.c.id.in_(_IDS))
+)
 _SIGHTINGS = (
     sa.select(
         images.c.group_id,
         sightings.c.image_id,
-        sources.c.location.label("source"),
+        sources.c.location,
         *sightings.c["path", "url", "page_url", "commit", "page", "words", "first_seen", "last_seen"],
-        sightings.c.gone.is_not(None).label("gone"),
+        sightings.c.gone.is_not(None),
         # A repository's licence does not cover a picture that its Markdown shows from elsewhere.
-        sa.case((sightings.c.page_url.is_(None), LICENCE)).label("licence"),
+        sa.case((sightings.c.page_url.is_(None), LICENCE)),
         *ABOUT,
+        IS_PUBLIC,
     )
     .select_from(images.join(sightings).join(sources).outerjoin(*WITH_REPOSITORY))
-    .where(images.c.group_id.in_(sa.bindparam("ids", expanding=True)))
+    .where(images.c.group_id.in_(_IDS))
     .order_by(sightings.c.gone.is_not(None), images.c.id != images.c.group_id, sources.c.location, sightings.c.path)
 )
 
 
-def group_id_of(connection: sa.Connection, typed_id: str) -> str:
+def _group_id_of(connection: sa.Connection, typed_id: str) -> str:
     """The group of the image whose id is, or starts with, `typed_id`."""
     prefix = typed_id.strip().lower()
     if not re.fullmatch("[0-9a-f]{4,64}", prefix):
@@ -39,24 +53,103 @@ def group_id_of(connection: sa.Connection, typed_id: str) -> str:
     if len(found) > 1:
         raise UsageError(f"Several images have an id that starts with {prefix}. Give more of it.")
     if not found:
-        raise AtlasError(f"No image in this atlas has the id {prefix}.")
+        raise _no_such_image(prefix)
     if found[0].error:
-        raise AtlasError(f"{prefix} is a file that could not be read: {found[0].error}.")
+        raise NotFound(f"{prefix} is a file that could not be read: {found[0].error}.")
     return str(found[0].group_id)
 
 
-def load_diagrams(connection: sa.Connection, files: FileStore, group_ids: Sequence[str]) -> list[Diagram]:
-    """In the order given, less any that are no longer groups."""
-    seen = _sightings(connection, group_ids)
-    details = images.c["format", "width", "height", "model", "probabilities", "stored"]
-    query = sa.select(groups, *details, fingerprints.c.phash).select_from(groups.join(images).outerjoin(fingerprints))
+def _no_such_image(typed_id: str) -> NotFound:
+    return NotFound(f"No image in this atlas has the id {typed_id}.")
+
+
+def load_diagram(connection: sa.Connection, files: FileStore, typed_id: str, public: bool) -> Diagram:
+    """The public cannot tell a private file from one that the atlas does not have."""
+    try:
+        found = load_diagrams(connection, files, [_group_id_of(connection, typed_id)], public)
+    except NotFound:
+        if not public:
+            raise
+        found = []
+    if not found or (
+        public and not any(each.startswith(typed_id.strip().lower()) for each in (found[0].id, *found[0].copies))
+    ):
+        raise _no_such_image(typed_id)
+    return found[0]
+
+
+def load_diagrams(
+    connection: sa.Connection,
+    files: FileStore,
+    group_ids: Sequence[str],
+    public: bool = False,
+    most_sightings: int | None = None,
+) -> list[Diagram]:
+    """In the order given, less any that are no longer groups.
+
+    The public sees only public sightings, and only kept diagrams whose shown copy has one.
+    """
+    seen: dict[str, list[Sequence[Any]]] = defaultdict(list)
+    for row in connection.execute(_SIGHTINGS, {"ids": list(group_ids)}).all():
+        if row[-1] or not public:
+            seen[row[0]].append(row[1:])
     diagrams = {}
-    for row in connection.execute(query.where(groups.c.id.in_(group_ids))):
-        fields = row._asdict()
-        file = files.path(row.id, row.format) if fields.pop("stored") else None
-        copies = sorted({sighting.image_id for sighting in seen[row.id]} - {row.id})
-        diagrams[row.id] = Diagram(**fields, file=file, copies=copies, sightings=seen[row.id])
+    for row in connection.execute(_DIAGRAMS, {"ids": list(group_ids)}).all():
+        fields, image_ids = row._asdict(), {sighting[0] for sighting in seen[row.id]}
+        if not public or (row.kept and row.id in image_ids):
+            diagrams[row.id] = Diagram(
+                file=files.path(row.id, row.format) if fields.pop("stored") and not public else None,
+                copies=sorted(image_ids - {row.id}),
+                sighting_count=len(seen[row.id]),
+                sightings=[_sighting(*each) for each in seen[row.id][:most_sightings]],
+                **fields,
+            )
     return [diagrams[group_id] for group_id in group_ids if group_id in diagrams]
+
+
+def _sighting(*columns: Any) -> Sighting:
+    *place, first_seen, last_seen, gone, licence, stars, language, topics, fork, private, public = columns
+    fields = (
+        *place,
+        stamp(first_seen),
+        stamp(last_seen),
+        gone,
+        licence,
+        stars,
+        language,
+        topics or [],
+        fork,
+        private,
+        public,
+    )
+    return Sighting(*fields)
+
+
+def kept_ids(connection: sa.Connection, after: str, limit: int) -> list[str]:
+    # Worded so that the database walks the ids in order, and does not sort all kept groups for each batch.
+    kept = sa.select(groups.c.id).where(groups.c.kept.is_not(False), groups.c.id > after)
+    return list(connection.scalars(kept.order_by(groups.c.id).limit(limit)))
+
+
+def others_at_its_places(connection: sa.Connection, group_id: str, public: bool) -> list[str]:
+    """The kept diagrams that have stood at the same path and page of the same source, newest first."""
+    other, its_image = sightings.alias(), images.alias()
+    same_place = (other.c.source_id == sightings.c.source_id) & (other.c.path == sightings.c.path)
+    found = (
+        sa.select(groups.c.id)
+        .select_from(images.join(sightings).join(sources).outerjoin(*WITH_REPOSITORY))
+        .join(other, same_place & other.c.page.is_not_distinct_from(sightings.c.page))
+        .join(its_image, its_image.c.id == other.c.image_id)
+        .join(groups, groups.c.id == its_image.c.group_id)
+        .where(
+            images.c.group_id == group_id, groups.c.id != group_id, groups.c.kept, IS_PUBLIC if public else sa.true()
+        )
+        # Two pictures on one page of a document were there together, so neither replaced the other.
+        .where((other.c.last_seen < sightings.c.first_seen) | (other.c.first_seen > sightings.c.last_seen))
+        .where(other.c.gone.is_not(None) | sightings.c.gone.is_not(None))
+    )
+    newest_first = found.group_by(groups.c.id).order_by(sa.func.max(other.c.first_seen).desc())
+    return list(connection.scalars(newest_first.limit(_MOST_REVISIONS)))
 
 
 def stored_diagrams(
@@ -66,13 +159,3 @@ def stored_diagrams(
     ids = sa.select(groups.c.id).join(images).where(groups.c.reviewed == reviewed, images.c.stored)
     for batch in connection.scalars(ids.order_by(groups.c.id).limit(limit)).partitions(500):
         yield from load_diagrams(connection, files, batch)
-
-
-def _sightings(connection: sa.Connection, group_ids: Sequence[str]) -> dict[str, list[Sighting]]:
-    seen: dict[str, list[Sighting]] = defaultdict(list)
-    for row in connection.execute(_SIGHTINGS, {"ids": list(group_ids)}):
-        fields = row._asdict()
-        fields |= {name: stamp(fields[name]) for name in ("first_seen", "last_seen")}
-        fields["topics"] = row.topics or []
-        seen[fields.pop("group_id")].append(Sighting(**fields))
-    return seen

@@ -6,7 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from umlatlas.catalog.tables import Row, changes, groups, images, labels, matches
+from umlatlas.catalog.database import upsert
+from umlatlas.catalog.tables import Row, changes, groups, images, labels, matches, readings
 from umlatlas.labels import UML
 
 _FIDELITY = ("jpeg", "gif", "webp", "bmp", "tiff", "png", "svg")
@@ -27,6 +28,8 @@ _MEMBERS = (
 _DISSOLVE = sa.delete(groups).where(groups.c.id.in_(_IDS))
 _JOIN = sa.update(images).where(images.c.id == sa.bindparam("member")).values(group_id=sa.bindparam("shown"))
 _ADD, _REINDEX = sa.insert(groups), sa.insert(changes)
+_TO_READ = upsert(readings, ("image_id",), keeping=tuple(readings.c.keys()))
+_NOT_TO_READ = sa.delete(readings).where(readings.c.image_id.in_(_IDS), readings.c.version == 0)
 
 
 def regroup(connection: sa.Connection, image_ids: Iterable[str]) -> None:
@@ -48,6 +51,10 @@ def regroup(connection: sa.Connection, image_ids: Iterable[str]) -> None:
         connection.execute(_DISSOLVE, {"ids": list(former)})
         connection.execute(_REINDEX, [{"group_id": each} for each in former | {row["id"] for row in rows}])
     connection.execute(_ADD, rows)
+    if kept := {row["id"] for row in rows if row["kept"]}:
+        connection.execute(_TO_READ, [{"image_id": each, "version": 0} for each in kept])
+    if former - kept:
+        connection.execute(_NOT_TO_READ, {"ids": list(former - kept)})
     joins = [
         {"member": each.id, "shown": row["id"]} for row, group in zip(rows, clusters, strict=True) for each in group
     ]

@@ -73,6 +73,15 @@ def record_failed_start(catalog: Catalog, schedule: str, started: datetime, erro
             end_run(connection, run_with_crawl(connection, run_id), f"error: {error}")
 
 
+def last_good_run(connection: sa.Connection) -> str | None:
+    """When a run last came to its end with at least one source read."""
+    is_good = runs.c.outcome.in_(("done", "count reached", "out of time", "out of disk")) & (
+        runs.c.visited > runs.c.failed
+    )
+    ended = connection.scalar(sa.select(sa.func.max(runs.c.ended)).where(is_good))
+    return stamp(ended) if ended else None
+
+
 def latest_runs(catalog: Catalog, limit: int | None, schedule: str | None = None) -> list[Run]:
     query = sa.select(runs).where(runs.c.schedule == schedule if schedule else sa.true())
     with catalog.reading() as connection:

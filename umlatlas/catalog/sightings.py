@@ -5,8 +5,9 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from umlatlas.catalog.changes import touch_image
 from umlatlas.catalog.database import upsert
-from umlatlas.catalog.tables import Row, changes, images, now, sightings
+from umlatlas.catalog.tables import Row, now, sightings
 
 _GONE_ERRORS = ("HTTP 404", "HTTP 410")
 
@@ -30,9 +31,6 @@ _FORGET_FAILURE = sa.delete(sightings).where(
     _HERE, sightings.c.image_id.is_(None), sightings.c.last_seen < sa.bindparam("since")
 )
 _RECORD = upsert(sightings, ("source_id", "path", "image_id"), keeping=("id", "first_seen"))
-_REINDEX = sa.insert(changes).from_select(
-    ["group_id"], sa.select(images.c.group_id).where(images.c.id == sa.bindparam("id"), images.c.group_id.is_not(None))
-)
 
 
 def record_sighting(
@@ -48,7 +46,7 @@ def record_sighting(
         connection.execute(_FORGET_FAILURE, here | {"since": since})
     connection.execute(_RECORD, row)
     if image_id and words_before.get(image_id) != row["words"]:
-        connection.execute(_REINDEX, {"id": image_id})
+        touch_image(connection, image_id)
 
 
 def seen_again(connection: sa.Connection, source_id: int, commit: str) -> tuple[int, list[Row]]:

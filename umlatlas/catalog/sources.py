@@ -1,13 +1,14 @@
 """Every source that was tried, what became of it, and what GitHub says about it."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
+from umlatlas.catalog.changes import touch_sources
 from umlatlas.catalog.database import upsert
-from umlatlas.catalog.tables import Row, changes, groups, images, now, repositories, sightings, sources, stamp, tasks
+from umlatlas.catalog.tables import Row, groups, images, now, repositories, sightings, sources, stamp, tasks
 from umlatlas.records import TriedSource
 
 FAILED_STATES = ("failed", "incomplete", "missing", "blocked")
@@ -16,6 +17,8 @@ WITH_REPOSITORY = repositories, repositories.c.address == sources.c.repository
 LICENCE = sa.func.coalesce(
     sa.func.nullif(repositories.c.licence, "NOASSERTION"), sources.c.licence, repositories.c.licence
 )
+# A GitHub repository is private until GitHub says that it is not: git may have had keys that we know nothing of.
+IS_PUBLIC = sa.case((sources.c.repository.is_(None), sources.c.is_open), else_=repositories.c.private.is_(False))
 ABOUT = repositories.c["stars", "language", "topics", "fork", "private"]
 
 _FRESH_FOR = timedelta(days=7)
@@ -41,6 +44,18 @@ def successor_of(connection: sa.Connection, key: str) -> dict[str, Any] | None:
     return named
 
 
+def record_licence(connection: sa.Connection, source_id: int, licence: str | None) -> None:
+    is_news = (sources.c.id == source_id) & sources.c.licence.is_distinct_from(licence)
+    touch_sources(connection, is_news)
+    connection.execute(sa.update(sources).where(is_news).values(licence=licence))
+
+
+def doubt_description(connection: sa.Connection, address: str, before: datetime) -> None:
+    """With new commits, it may have become private."""
+    is_older = (repositories.c.address == address) & (repositories.c.described < before)
+    connection.execute(sa.update(repositories).where(is_older).values(described=None))
+
+
 def is_described(connection: sa.Connection, address: str) -> bool:
     described = connection.scalar(_DESCRIBED, {"address": address})
     return described is not None and now() - described < _FRESH_FOR
@@ -50,9 +65,16 @@ def record_repositories(
     connection: sa.Connection, rows: Sequence[Mapping[str, Any]], host: str
 ) -> list[tuple[str, int]]:
     """Returns the other addresses on that host at which these repositories were known, each with its GitHub id."""
+    addresses = [row["address"] for row in rows]
+    indexed = sa.select(*repositories.c["address", "licence", "language", "private"]).where(
+        repositories.c.address.in_(addresses)
+    )
+    before = set(connection.execute(indexed))
     for row in rows:
         connection.execute(_RECORD_FULL if row["described"] else _RECORD_BRIEF, row)
-    addresses = [row["address"] for row in rows]
+    touch_sources(
+        connection, sources.c.repository.in_([row.address for row in set(connection.execute(indexed)) - before])
+    )
     connection.execute(sa.update(sources).where(sources.c.repository.in_(addresses)).values(moved_to=None))
     is_former = repositories.c.github_id.in_([row["github_id"] for row in rows]) & repositories.c.address.not_in(
         addresses
@@ -72,8 +94,7 @@ def move_source(connection: sa.Connection, old_key: str, new_row: Mapping[str, A
         inherited = ("revision", "licence", "state", "error", "notes", "tried")
         update_source(connection, new.id, **{name: getattr(old, name) for name in inherited})
     is_old, twin = sightings.c.source_id == old.id, sightings.alias()
-    touched = sa.select(images.c.group_id).join(sightings).where(is_old, images.c.group_id.is_not(None))
-    connection.execute(sa.insert(changes).from_select(["group_id"], touched))
+    touch_sources(connection, sources.c.id == old.id)
     has_twin = sa.exists().where(
         twin.c.source_id == new.id,
         twin.c.path == sightings.c.path,

@@ -30,6 +30,7 @@ sources = sa.Table(
     sa.Column("location", sa.Text, nullable=False),
     sa.Column("named", sa.JSON, nullable=False, comment="the `Source` that was last asked for"),
     sa.Column("repository", sa.Text, index=True, comment="its address in `repositories`; a wiki has its parent's"),
+    sa.Column("is_open", sa.Boolean, nullable=False, comment="read over the network with no password or key"),
     sa.Column("revision", sa.JSON, comment="each COMMIT/PATH that the last complete visit covered"),
     sa.Column("licence", sa.Text, comment="by its own licence file"),
     sa.Column("state", sa.String(16), nullable=False),
@@ -135,6 +136,26 @@ sightings = sa.Table(
     sa.Column("last_seen", sa.DateTime, nullable=False),
     sa.Column("gone", sa.DateTime, comment="when a complete visit first missed it"),
     sa.UniqueConstraint("source_id", "path", "image_id", name="uq_sightings_place"),
+)
+
+readings = sa.Table(
+    "readings",
+    metadata,
+    sa.Column("image_id", _ID, sa.ForeignKey("images.id"), primary_key=True),
+    sa.Column("version", sa.Integer, nullable=False, comment="of the reader; 0 while unread"),
+    sa.Column("holder", sa.Text, index=True, comment="the lock of the process that is reading it"),
+    sa.Column("method", sa.String(8)),
+    sa.Column("error", sa.Text),
+    sa.Column("text", sa.Text),
+    sa.Index("ix_readings_backlog", "version", "image_id"),
+)
+
+vectors = sa.Table(
+    "vectors",
+    metadata,
+    sa.Column("image_id", _ID, sa.ForeignKey("images.id"), primary_key=True),
+    sa.Column("version", sa.Integer, nullable=False, comment="of the descriptor"),
+    sa.Column("vector", sa.LargeBinary, nullable=False),
 )
 
 places = sa.Table(

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from umlatlas.cli import accounting, crawling, curating, finding, learning, scheduling
+from umlatlas.cli import accounting, crawling, curating, finding, learning, scheduling, serving
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -25,8 +25,8 @@ def umlatlas(
 
 
 for panel, commands in {
-    "Collect": (crawling.crawl, crawling.worker, crawling.classify),
-    "Find": (finding.search, finding.show, accounting.stats, accounting.sources, finding.export),
+    "Collect": (crawling.crawl, crawling.read, crawling.worker, crawling.classify),
+    "Find": (finding.search, finding.show, serving.serve, accounting.stats, accounting.sources, finding.export),
     "Curate": (curating.label, curating.reclassify, curating.reindex),
     "Learn": (learning.train, learning.evaluate, learning.corpus, learning.synthesize),
 }.items():

@@ -1,4 +1,4 @@
-"""crawl, worker, classify"""
+"""crawl, read, worker, classify"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +8,7 @@ import typer
 from umlatlas.cli import options
 from umlatlas.cli.accounting import print_stats
 from umlatlas.cli.options import Data, Device, Json, Model, Workers, open_atlas
-from umlatlas.cli.output import complain, complain_of_each, plain, print_json, progress_display
+from umlatlas.cli.output import complain, complain_of_each, counted, plain, print_json, progress_display
 from umlatlas.errors import UsageError
 from umlatlas.records import CrawlReport, Failure
 
@@ -36,7 +36,7 @@ def crawl(
     max_time: options.MaxTime = None,
     max_disk: options.MaxDisk = None,
     queue: options.Queue = False,
-    no_text: Annotated[bool, typer.Option("--no-text", help="Do not read the words inside pictures.")] = False,
+    no_text: options.NoText = False,
     model: Model = None,
     device: Device = None,
     workers: Workers = None,
@@ -46,7 +46,7 @@ def crawl(
     switches = {"forks": forks or None, "wikis": wikis or None, "lfs": lfs or None}
     atlas = open_atlas(data, keep=keep, depth=depth, model=model, device=device, workers=workers, **switches)
     plan: Plan = {"lists": lists, "retry_failed": retry_failed, "sample": sample, "seed": seed}
-    plan |= {"until": until, "max_time": max_time, "max_disk": max_disk}
+    plan |= {"until": until, "max_time": max_time, "max_disk": max_disk, "text": not no_text}
     if queue:
         if model:
             raise UsageError("Each worker has its own model. Give --model to `umlatlas worker`.")
@@ -62,7 +62,8 @@ def crawl(
         print_json(report)
     else:
         print_stats(report)
-        print(f"{report.downloaded:,} fetched and {report.decoded:,} decoded in {report.seconds:.1f} s.")
+        work = f"{report.downloaded:,} fetched, {report.decoded:,} decoded and {report.read:,} read"
+        print(f"{work} in {report.seconds:.1f} s.")
     _list_problems(report)
     raise typer.Exit(_INTERRUPTED if report.interrupted else bool(report.failed_sources))
 
@@ -76,6 +77,17 @@ def _list_problems(report: CrawlReport) -> None:
     complain_of_each(unread, len(unread), "`umlatlas sources --failed`")
     if report.outcome != "done":
         complain(f"Stopped: {report.outcome}. The same command goes on from here.")
+
+
+def read(data: Data = None, workers: Workers = None, json: Json = False) -> None:
+    """Read the words in the kept pictures that lack them. After a stop, it goes on where it was."""
+    with open_atlas(data, workers=workers) as atlas, progress_display("Reading") as on_progress:
+        done = atlas.read(on_progress)
+    if json:
+        print_json(done)
+    else:
+        print(f"Read {counted(done.read, 'picture')}.")
+    complain_of_each([f"Failed: {each.path}: {each.error}" for each in done.failures], len(done.failures), "--json")
 
 
 def worker(data: Data = None, model: Model = None, device: Device = None, workers: Workers = None) -> None:

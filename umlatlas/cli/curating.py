@@ -50,8 +50,8 @@ def reclassify(
 
 def reindex(data: Data = None, json: Json = False) -> None:
     """Build the search index again from the catalog."""
-    with open_atlas(data) as atlas:
-        atlas.reindex()
+    with open_atlas(data) as atlas, progress_display("Indexing") as on_progress:
+        atlas.reindex(on_progress)
         number = atlas.search(limit=0).total
     if json:
         print_json({"indexed": number})

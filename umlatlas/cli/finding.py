@@ -2,13 +2,14 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from umlatlas.cli import options
 from umlatlas.cli.options import Data, Id, Json, Types, Words, open_atlas
 from umlatlas.cli.output import complain, counted, print_json, print_table
-from umlatlas.records import Diagram
+from umlatlas.records import Diagram, Results
 
 
 class Format(StrEnum):
@@ -16,34 +17,81 @@ class Format(StrEnum):
 
 
 def search(
+    context: typer.Context,
     text: Words = None,
-    types: Types = None,
+    like: options.Like = None,
+    type: Types = None,
+    licence: options.Licences = None,
+    source: options.Origins = None,
+    owner: options.Owners = None,
+    language: options.Languages = None,
+    size: options.Sizes = None,
+    min_confidence: options.MinConfidence = None,
+    since: options.Since = None,
+    before: options.Before = None,
+    reviewed: options.Reviewed = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=0, help="The most results to show.")] = 20,
     offset: Annotated[int, typer.Option(min=0, help="Results to pass over first.")] = 0,
+    facets: Annotated[
+        bool, typer.Option("--facets", help="Count the matches by type, licence and so on instead.")
+    ] = False,
     data: Data = None,
     json: Json = False,
 ) -> None:
-    """Find diagrams by words and type."""
+    """Find diagrams by words, by example and by filters. Filters may be repeated."""
     with open_atlas(data) as atlas:
-        results = atlas.search(" ".join(text or ()), type=types or (), limit=limit, offset=offset)
-    if json:
+        results = atlas.search(
+            " ".join(text or ()),
+            like=like,
+            limit=0 if facets else limit,
+            offset=offset,
+            facets=facets,
+            **_filters(context),
+        )
+    if results.forgiven:
+        complain("Nothing has exactly those words, so these allow for a slip of one letter.")
+    if facets:
+        _print_facets(results, json)
+    elif json:
         for hit in results.hits:
             print_json(hit)
     elif results.hits:
         print_table(
-            ("id", "type", "confidence", "seen at"),
-            ((hit.id[:12], hit.type, f"{hit.confidence:.2f}", _whereabouts(hit)) for hit in results.hits),
+            ("id", "type", "likeness" if like else "confidence", "seen at"),
+            (
+                (hit.id[:12], hit.type, f"{hit.score if like else hit.confidence:.2f}", _whereabouts(hit))
+                for hit in results.hits
+            ),
         )
     if not results.total:
         complain("No diagram matches. `umlatlas stats` shows what the atlas holds.")
-    elif len(results.hits) < results.total:
+    elif len(results.hits) < results.total and not facets:
         complain(f"{len(results.hits):,} of {counted(results.total, 'diagram')}; --limit and --offset give the rest.")
 
 
+def _filters(context: typer.Context) -> Any:
+    from umlatlas.indexer.filters import Filters
+
+    return {name: value for name, value in context.params.items() if name in Filters.__optional_keys__}
+
+
+def _print_facets(results: Results, json: bool) -> None:
+    if json:
+        print_json({"total": results.total, "facets": results.facets})
+    elif results.total:
+        counts = {
+            facet: ", ".join(f"{value} {number:,}" for value, number in values.items())
+            for facet, values in results.facets.items()
+        }
+        print_table(
+            ("", ""), [("total", f"{results.total:,}"), *((facet, text) for facet, text in counts.items() if text)]
+        )
+
+
 def _whereabouts(diagram: Diagram) -> str:
-    first, *others = diagram.sightings
+    first, others = diagram.sightings[0], diagram.sighting_count - 1
     repository = f"{'/'.join(first.source.split('/')[-2:])}: " if first.commit else ""
-    return f"{repository}{first.path}{f' (+{len(others)})' if others else ''}"
+    return f"{repository}{first.path}{f' (+{others})' if others else ''}"
 
 
 def show(id: Id, data: Data = None, json: Json = False) -> None:
@@ -65,6 +113,7 @@ def print_diagram(diagram: Diagram, json: bool) -> None:
         ("picture", f"{diagram.format.upper()}, {diagram.width} x {diagram.height}"),
         ("file", diagram.file or "not stored; once it has a type that is kept, the next crawl fetches it"),
     ]
+    rows.append(("text", " | ".join(diagram.text.splitlines()) if diagram.text is not None else "not read yet"))
     for sighting in diagram.sightings:
         rows.append(("seen at" if sighting.image_id == diagram.id else "copy at", sighting.url))
         facts = (
@@ -78,9 +127,20 @@ def print_diagram(diagram: Diagram, json: bool) -> None:
 
 
 def export(
+    context: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     text: Words = None,
-    types: Types = None,
+    like: options.Like = None,
+    type: Types = None,
+    licence: options.Licences = None,
+    source: options.Origins = None,
+    owner: options.Owners = None,
+    language: options.Languages = None,
+    size: options.Sizes = None,
+    min_confidence: options.MinConfidence = None,
+    since: options.Since = None,
+    before: options.Before = None,
+    reviewed: options.Reviewed = None,
     limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="The most diagrams to export.")] = None,
     format: Annotated[Format, typer.Option(help="The layout of the data set.")] = Format.imagefolder,
     data: Data = None,
@@ -88,7 +148,7 @@ def export(
 ) -> None:
     """Write the diagrams that a search finds as a data set."""
     with open_atlas(data) as atlas:
-        number = atlas.export(folder, " ".join(text or ()), type=types or (), limit=limit)
+        number = atlas.export(folder, " ".join(text or ()), like=like, limit=limit, **_filters(context))
     if json:
         print_json({"folder": str(folder), "format": format, "exported": number})
     else:

@@ -32,9 +32,29 @@ MaxTime = Annotated[str | None, typer.Option(metavar="TIME", help="Stop after th
 MaxDisk = Annotated[str | None, typer.Option(metavar="SIZE", help="Stop after storing this much, such as 20GB.")]
 Queue = Annotated[bool, typer.Option("--queue", help="Leave the work to the cluster's workers.")]
 Types = Annotated[
-    list[str] | None, typer.Option("--type", "-t", metavar="TYPE", help="Only this type. May be repeated.")
+    list[str] | None,
+    typer.Option("--type", "-t", metavar="TYPE", help="A type, or structure, behaviour or interaction."),
 ]
-Words = Annotated[list[str] | None, typer.Argument(metavar="[TEXT]", help="Words in paths, headings and captions.")]
+Words = Annotated[
+    list[str] | None, typer.Argument(metavar="[TEXT]", help="Words in the picture, its path or its caption.")
+]
+NoText = Annotated[bool, typer.Option("--no-text", help="Leave the words inside pictures for `read`.")]
+Like = Annotated[str | None, typer.Option(metavar="IMAGE|ID", help="The diagrams that look most like this one.")]
+Licences = Annotated[
+    list[str] | None, typer.Option("--licence", "--license", metavar="SPDX", help="Such as MIT, or unknown.")
+]
+Origins = Annotated[
+    list[str] | None, typer.Option("--source", metavar="SOURCE", help="owner/name, a site's host or a folder.")
+]
+Owners = Annotated[list[str] | None, typer.Option("--owner", metavar="NAME", help="A repository's owner.")]
+Languages = Annotated[
+    list[str] | None, typer.Option("--language", metavar="NAME", help="A repository's main language.")
+]
+Sizes = Annotated[list[str] | None, typer.Option("--size", metavar="small|medium|large", help="From 600 and 1,600 px.")]
+MinConfidence = Annotated[float | None, typer.Option(metavar="0..1", help="At least this confidence.")]
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="First seen on this day or later.")]
+Before = Annotated[str | None, typer.Option(metavar="DATE", help="First seen before this day.")]
+Reviewed = Annotated[bool | None, typer.Option("--reviewed/--unreviewed", help="Whether a person gave the label.")]
 Id = Annotated[str, typer.Argument(metavar="ID", help="An id from `search`; its first few digits are enough.")]
 
 

@@ -41,6 +41,7 @@ def add(
     max_time: options.MaxTime = None,
     max_disk: options.MaxDisk = None,
     queue: options.Queue = False,
+    no_text: options.NoText = False,
     json: Json = False,
 ) -> None:
     """Store a recurring crawl in the atlas. `schedule run` carries it out."""
@@ -52,6 +53,7 @@ def add(
         "until": until,
         "max_time": max_time,
         "max_disk": max_disk,
+        "text": not no_text,
     }
     schedule = atlas.schedules.add(name, cron, *sources or (), timezone=timezone, queue=queue, **plan)
     if json:

@@ -48,4 +48,10 @@ def task_row(source: Source, seed: int | None, discovered: bool) -> dict[str, An
 
 def source_row(source: Source) -> dict[str, Any]:
     names = {"key": printable(source.key), "location": printable(source.location)}
-    return names | {"kind": source.kind, "named": source.to_json(), "repository": source.repository or None}
+    is_open = source.location.startswith(("http://", "https://", "git://")) and not source.credentials
+    return names | {
+        "kind": source.kind,
+        "named": source.to_json(),
+        "repository": source.repository or None,
+        "is_open": is_open,
+    }

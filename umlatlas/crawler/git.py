@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import signal
-from collections.abc import AsyncGenerator, AsyncIterator, Collection, Iterable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from umlatlas.imaging.formats import MAX_BYTES
 
 SECONDS_PER_STEP = 3600
 MOST_GIBIBYTES = 16
+_MOST_LISTING_BYTES = 256 * 2**20
 
 _CONFIG = {
     "core.hooksPath": os.devnull,
@@ -51,7 +52,8 @@ _CUT_OFF = re.compile(r"early EOF|RPC failed|unexpected disconnect|Connection re
 
 
 class GitFailed(UnreadableSource):
-    def __init__(self, complaint: str) -> None:
+    def __init__(self, complaint: str, retry_after: int | None = None) -> None:
+        self.retry_after = retry_after
         status = re.search(r"(?:returned error:|RPC failed; HTTP) (\d{3})", complaint)
         self.status = 429 if "rate limit" in complaint.lower() else int(status[1]) if status else 0
         self.is_offline = _OFFLINE.search(complaint) is not None
@@ -84,15 +86,17 @@ class Repository:
     async def resolve(self, parts: Iterable[str] = (WHOLE,)) -> dict[str, tuple[str, str] | None]:
         """The commit and the path in it that each of `Source.within` names; None if there is no such branch."""
         pinned = {part: re.fullmatch(r"([0-9a-f]{40}|[0-9a-f]{64})(?:/(.*))?", part) for part in parts}
-        commits = {} if all(pinned.values()) else await self._commits()
+        refs = {} if all(pinned.values()) else await self.commits(only_head=list(pinned) == [WHOLE])
+        commits = {re.sub(r"^refs/(heads|tags)/|\^\{\}$", "", name): commit for name, commit in refs.items()}
         return {
             part: (found[1], found[2] or "") if found else _located(part, commits) for part, found in pinned.items()
         }
 
-    async def _commits(self) -> dict[str, str]:
+    async def commits(self, only_head: bool) -> dict[str, str]:
+        """By the name of each ref. The program cannot ask for HEAD alone."""
         listed = await self._run("ls-remote", "origin", "HEAD", "refs/heads/*", "refs/tags/*")
         lines = (line.decode(errors="replace").split("\t") for line in listed.splitlines())
-        return {re.sub(r"^refs/(heads|tags)/|\^\{\}$", "", name): commit for commit, name in lines}
+        return {name: commit for commit, name in lines}
 
     async def fetch_head(self) -> str | None:
         """The default branch's trees, in one request fewer than `resolve` and `fetch_trees` take."""
@@ -110,10 +114,19 @@ class Repository:
         self._start_afresh()
         await self._run(*_FETCH, "--depth=1", "origin", commit)
 
-    async def files(self, commit: str) -> Iterator[tuple[bytes, str]]:
+    async def files(self, commit: str) -> Iterable[tuple[bytes, str]]:
         """The path and blob id of each regular file."""
-        listed = await self._run("ls-tree", "-r", "-z", commit)
-        return ((entry[2], entry[1].decode()) for entry in re.finditer(rb"(?:^|\0)100\d+ blob (\w+)\t([^\0]*)", listed))
+        listed = bytearray()
+        async with self._process("ls-tree", "-r", "-z", commit) as process:
+            assert process.stdout
+            while chunk := await process.stdout.read(2**20):
+                if len(listed) > _MOST_LISTING_BYTES:  # a few trees that repeat each other can name billions of files
+                    raise UnreadableSource(f"the list of its files takes over {_MOST_LISTING_BYTES // 2**20} MiB")
+                listed += chunk
+            if await process.wait():
+                raise GitFailed((await process.communicate())[1].decode(errors="replace"))
+        entries = re.finditer(rb"(?:^|\0)100\d+ blob (\w+)\t([^\0]*)", listed)
+        return ((bytes(entry[2]), entry[1].decode()) for entry in entries)
 
     async def fetch_blobs(self, blobs: Collection[str]) -> None:
         """In one request. What was fetched before is dropped, which bounds the space used."""

@@ -11,7 +11,7 @@ from typing import Any, get_args
 import sqlalchemy as sa
 
 from umlatlas.catalog import runs, sources
-from umlatlas.catalog.counts import has_reached
+from umlatlas.catalog.counts import count_kept
 from umlatlas.catalog.sightings import mark_gone
 from umlatlas.catalog.tables import Row, now, stamp
 from umlatlas.catalog.tasks import Tasks
@@ -20,6 +20,7 @@ from umlatlas.crawler.plan import Job, Limits
 from umlatlas.crawler.recovery import clear_up_after, recover, scratch_of
 from umlatlas.crawler.sources import Kind, Source
 from umlatlas.errors import AtlasError, UnreadableSource
+from umlatlas.pipelines.read import backlog_of
 from umlatlas.pipelines.workspace import Workspace
 
 COUNT_REACHED = "count reached"
@@ -38,7 +39,8 @@ class Visit:
 
     task: Row
     source: Source
-    source_id: int
+    before: Row
+    """The source as the last visit left it."""
     began: datetime
     revision: list[str] | None
     licence: str | None
@@ -48,6 +50,10 @@ class Visit:
     """Whether what it did not meet is gone."""
     images: int = 0
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def source_id(self) -> int:
+        return int(self.before.id)
 
     def note(self, text: str) -> None:
         if len(self.notes) < _MOST_NOTES:
@@ -72,6 +78,7 @@ class Ledger:
         with self._catalog.reading() as connection:
             run = runs.run_with_crawl(connection, run_id)
             self.run, self.tasks, self._limits = run, Tasks(run.crawl_id), Limits(**run.limits)
+            self.backlog = backlog_of(run.crawl_id) if self._limits.reads_text else None
             self.kinds = self.tasks.kinds(connection)
             self._recount(connection)
         if done := workspace.progress.sources_done:
@@ -123,10 +130,10 @@ class Ledger:
             source = Source.from_json(task.source)
             if successor := source.repository and sources.successor_of(connection, task.key):
                 source = replace(Source.from_json(successor), within=source.within)
+            source = replace(source, credentials=self._passwords.get(task.key))
             row = sources.open_source(connection, source_row(source))
             self.tasks.update(connection, task.id, state="working", holder=self._holder, source_id=row.id)
-        source = replace(source, credentials=self._passwords.get(task.key))
-        return Visit(task, source, row.id, now(), row.revision, row.licence)
+        return Visit(task, source, row, now(), row.revision, row.licence)
 
     def add(self, connection: sa.Connection, found: Iterable[Source], is_sampled: bool = True) -> None:
         rows = [task_row(source, self.run.options["seed"] if is_sampled else None, discovered=True) for source in found]
@@ -141,8 +148,12 @@ class Ledger:
         if failure and not has_failed:
             visit.note(f"{visit.source.location} is {state}")
         with self._catalog.writing() as connection:
-            learned = {} if failure else {"revision": visit.revision, "licence": visit.licence}
+            learned = {} if failure else {"revision": visit.revision}
             sources.update_source(connection, visit.source_id, state=state, error=error, notes=visit.notes, **learned)
+            if visit.licence != visit.before.licence and not failure:
+                sources.record_licence(connection, visit.source_id, visit.licence)
+            if visit.before.revision not in (None, visit.revision):
+                sources.doubt_description(connection, visit.source.repository, self.run.began)
             if has_vanished or (visit.is_complete and not failure):
                 mark_gone(connection, visit.source_id, visit.began)
             is_owed = visit.source.repository and not sources.is_described(connection, visit.source.repository)
@@ -171,7 +182,8 @@ class Ledger:
         return runs.note_activity(connection, self.run, stored)
 
     def _is_count_reached(self, connection: sa.Connection) -> bool:
-        if not self.outcome and self._limits.until and has_reached(connection, self._limits.until):
+        goals = self._limits.until.items()
+        if not self.outcome and goals and all(count_kept(connection, name) >= number for name, number in goals):
             self.outcome = COUNT_REACHED
         return self.outcome == COUNT_REACHED
 
@@ -186,7 +198,8 @@ class Ledger:
         with self._catalog.writing() as connection:
             self._noted(connection)
             is_open = any(self.tasks.is_open(connection, kind) for kind in get_args(Kind))
-            if is_finished := not (error or is_open or self.tasks.most_urgent(connection)):
+            is_unread = self.backlog and self.backlog.has_any(connection, unclaimed=not self.is_shift)
+            if is_finished := not (error or is_open or is_unread or self.tasks.most_urgent(connection)):
                 runs.end_crawl(connection, self.run.crawl_id)
             outcome = "done" if is_finished else f"error: {error}" if error else self.outcome or "interrupted"
             if is_finished or self.outcome or not self.is_shift:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import fspath
 from pathlib import Path
 from typing import Any, TypedDict
@@ -32,6 +32,7 @@ class Plan(TypedDict, total=False):
     until: str | Iterable[str] | None
     max_time: str | float | None
     max_disk: str | int | None
+    text: bool
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Limits:
     until: dict[str, int] = field(default_factory=dict)
     seconds: float | None = None
     bytes: int | None = None
+    reads_text: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ def job_for(settings: Settings, typed: Iterable[StrPath], plan: Plan) -> Job:
             "A random order needs the whole list first. Give all: a range of ids, such as all:1000..90000."
         )
     limits = Limits(_counts(plan.get("until"), settings), _seconds(plan.get("max_time")), _bytes(plan.get("max_disk")))
+    limits = replace(limits, reads_text=plan.get("text", True))
     return Job(settings, merged(sources), " ".join(titles)[:_LONGEST_TITLE], sample, seed, limits)
 
 

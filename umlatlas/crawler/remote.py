@@ -34,7 +34,7 @@ class Remote:
                 # A network that goes down in the night must not fail every repository that is still to come.
                 must_wait = error.status == 429 or (error.is_offline and host in self._reached_hosts)
                 if must_wait and strikes < MOST_STRIKES:
-                    self._waits.pause("git", penalty(strikes))
+                    self._waits.pause("git", error.retry_after or penalty(strikes))
                 elif error.status // 100 == 3 and not self._has_moved:
                     await self._follow_redirect()
                 elif error.may_pass and strikes + 1 < _TRIES:

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import select
 import sys
 import time
+from contextlib import closing, nullcontext
 from dataclasses import asdict
 from itertools import islice
 
@@ -12,12 +14,15 @@ from scrapy.settings import Settings as ScrapySettings
 from scrapy.utils.defer import deferred_from_coro
 
 from umlatlas.catalog.counts import Met, count, failures
+from umlatlas.catalog.readings import Backlog
 from umlatlas.crawler import scrapy_settings
 from umlatlas.crawler.ledger import COUNT_REACHED, Ledger
 from umlatlas.crawler.plan import Job
-from umlatlas.errors import AtlasError
+from umlatlas.errors import AtlasError, IndexUnavailable
+from umlatlas.indexer.sync import Indexer, in_the_background
+from umlatlas.pipelines.read import read_backlog
 from umlatlas.pipelines.workspace import Workspace
-from umlatlas.records import CrawlReport, OnProgress
+from umlatlas.records import CrawlReport, OnProgress, Read
 
 _MOST_LISTED = 1000
 _SECONDS_BETWEEN_REPORTS = 0.25
@@ -27,8 +32,15 @@ _SPIDERS = {"folder": "folder", "git": "github", "listing": "github", "web": "we
 def crawl(workspace: Workspace, job: Job, report: OnProgress) -> CrawlReport:
     clock, ledger = time.monotonic(), Ledger(workspace, job)
     job.sources.clear()  # they are in the catalog now, and may be a million
-    if ledger.kinds:
-        _run_spiders(workspace, ledger, report)
+    # With a shared catalog, each machine that searches brings its own embedded index up to date.
+    has_an_index, read = job.settings.elasticsearch_url or not job.settings.database_url, Read(0, [])
+    with in_the_background(job.settings) if has_an_index else nullcontext():
+        if ledger.kinds:
+            _run_spiders(workspace, ledger, report)
+        if ledger.backlog and not workspace.fatal_error:
+            read = _read(ledger.backlog, workspace, ledger, report)
+    if has_an_index and not workspace.fatal_error:
+        _index_the_rest(workspace)
     outcome = ledger.close(workspace.fatal_error)
     if workspace.fatal_error:
         raise workspace.fatal_error
@@ -45,10 +57,15 @@ def crawl(workspace: Workspace, job: Job, report: OnProgress) -> CrawlReport:
             **asdict(count(connection, met)),
             downloaded=workspace.progress.downloaded,
             decoded=workspace.progress.decoded,
+            read=read.read,
             seconds=round(time.monotonic() - clock, 2),
             failures=list(islice(failures(connection, met), _MOST_LISTED)),
             failed_sources=failed_sources,
-            notes=[*workspace.notes, *notes],
+            notes=[
+                *workspace.notes,
+                *(f"the text of {each.path} could not be read: {each.error}" for each in read.failures),
+                *notes,
+            ],
             outcome=outcome,
         )
 
@@ -78,3 +95,24 @@ def _run_spiders(workspace: Workspace, ledger: Ledger, report: OnProgress) -> No
     process.start(install_signal_handlers=False)
     errors = (workspace.fatal_error, *(each.exception() for each in crawls if each.done()))
     workspace.fatal_error = next(filter(None, errors), None)
+
+
+def _read(backlog: Backlog, workspace: Workspace, ledger: Ledger, report: OnProgress) -> Read:
+    def should_stop() -> bool:
+        ledger.check_limits()
+        is_asked_to = bool(select.select([sys.stdin], [], [], 0)[0])
+        return is_asked_to or ledger.is_past_its_shift or ledger.outcome not in (None, COUNT_REACHED)
+
+    try:
+        return read_backlog(backlog, workspace.catalog, workspace.decoders, report, should_stop)
+    except AtlasError as error:
+        workspace.fatal_error = error
+        return Read(0, [])
+
+
+def _index_the_rest(workspace: Workspace) -> None:
+    try:
+        with closing(Indexer(workspace.settings, workspace.catalog)) as indexer:
+            indexer.catch_up()
+    except IndexUnavailable as error:
+        workspace.notes.append(f"the index will catch up at the next search or crawl. {error}")

@@ -15,7 +15,6 @@ ITEM_PIPELINES = {
     "umlatlas.pipelines.examine.Examine": 200,
     "umlatlas.pipelines.store.Store": 300,
     "umlatlas.pipelines.deduplicate.Deduplicate": 400,
-    "umlatlas.pipelines.index.Index": 500,
 }
 
 # Scrapy's defaults open two control ports, read any local file, and trust any certificate.
@@ -35,6 +34,7 @@ DOWNLOADER_MIDDLEWARES = {
     "umlatlas.crawler.middlewares.addresses.PublicAddressesOnly": 760,
 }
 CONCURRENT_REQUESTS_PER_DOMAIN = 4
+DOWNLOAD_SLOTS = {"git": {"concurrency": 8}}
 DOWNLOAD_TIMEOUT = 60
 DOWNLOAD_MAXSIZE = MAX_BYTES
 DOWNLOAD_WARNSIZE = 0

@@ -6,6 +6,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -46,7 +47,8 @@ def rebuild_corpus(manifest: Path | None, folder: Path, settings: Settings, on_p
     async def run() -> None:
         await asyncio.gather(*(work() for _ in range(_REPOSITORIES_AT_ONCE)))
 
-    asyncio.run(run())
+    with ThreadPoolExecutor(1) as thread:  # in Jupyter, this thread already has an event loop
+        thread.submit(asyncio.run, run()).result()
     present = [row for row in rows if (folder / row["path"]).exists()]
     table = io.StringIO()
     writer = csv.DictWriter(table, list({name: None for row in rows for name in row}), lineterminator="\n")

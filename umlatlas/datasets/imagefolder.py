@@ -77,6 +77,7 @@ def _exported(diagram: Diagram, folder: Path) -> dict[str, object]:
         "width": diagram.width,
         "height": diagram.height,
         "phash": diagram.phash,
+        "text": diagram.text or "",
         "source": first.source,
         "path": first.path,
         "url": first.url,

@@ -85,7 +85,7 @@ def git_blob_id(data: bytes) -> str:
 def files_under(folder: Path, on_error: Callable[[OSError], object]) -> Iterator[Path]:
     """Regular files and links to them, in name order, outside `.git` and any atlas."""
     for parent, folders, files in os.walk(folder, onerror=on_error):
-        own = (layout.FILES, layout.SCRATCH) if layout.CATALOG in files or layout.INDEX in files else ()
+        own = (layout.FILES, layout.SCRATCH, layout.COPIES) if layout.CATALOG in files or layout.INDEX in files else ()
         folders[:] = sorted(name for name in folders if name != ".git" and name not in own)
         paths = (Path(parent, name) for name in sorted(files))
         yield from (path for path in paths if path.is_file())

@@ -1,6 +1,8 @@
 """A search from typed text to whole records, on any back end."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
 
 import sqlalchemy as sa
 
@@ -8,34 +10,44 @@ from umlatlas.catalog.diagrams import load_diagrams
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import groups
 from umlatlas.errors import UsageError
+from umlatlas.indexer.filters import Filters, query_for
 from umlatlas.indexer.interface import Query, SearchIndex
-from umlatlas.indexer.sync import catch_up
-from umlatlas.indexer.words import parse_query
-from umlatlas.labels import LABELS, known_label, label_spelling
-from umlatlas.records import Hit
+from umlatlas.indexer.words import forgiving
+from umlatlas.records import Hit, Results
 
+MOST_SIGHTINGS = 10
 _BATCH = 500
 
 
 class Finder:
     def __init__(self, catalog: Catalog, index: SearchIndex) -> None:
-        self._catalog, self.index = catalog, index
+        self._catalog, self._index = catalog, index
 
-    def query(self, text: str, types: str | Iterable[str]) -> Query:
-        typed = [name for names in ([types] if isinstance(types, str) else types) for name in names.split(",")]
-        known = dict.fromkeys(LABELS)
-        if any(label_spelling(name) not in known for name in typed):  # a model of the user's own may know more
-            with self._catalog.reading() as connection:
-                known |= dict.fromkeys(connection.scalars(sa.select(groups.c.type).distinct()))
-        return parse_query(text, [known_label(name, known) for name in typed])
+    def query(self, text: str, like: bytes | None, filters: Filters) -> Query:
+        return replace(query_for(text, filters, self._types_in_use), like=like)
 
-    def hits(self, query: Query, limit: int | None, offset: int = 0) -> Iterator[Hit]:
-        if not all(0 <= number < 2**63 for number in (limit or 0, offset)):
+    def page(self, query: Query, limit: int, offset: int, with_facets: bool) -> Results:
+        if not all(0 <= number < 2**31 for number in (limit, offset)):
             raise UsageError("A limit or offset cannot be negative, or larger than any atlas.")
-        catch_up(self._catalog, self.index)
-        found = self.index.search(query, limit, offset)
-        for start in range(0, len(found), _BATCH):
-            scores = dict(found[start : start + _BATCH])
+        found, is_forgiven = self._index.search(query, limit, offset, with_facets), False
+        if not found.total and (looser := forgiving(query)):
+            found = self._index.search(looser, limit, offset, with_facets)
+            is_forgiven = found.total > 0
+        return Results(
+            list(self._hits(found.hits, query.public, MOST_SIGHTINGS)), found.total, found.facets, is_forgiven
+        )
+
+    def every_hit(self, query: Query, limit: int | None) -> Iterator[Hit]:
+        """With all their sightings. A data set is never made from words that were not typed."""
+        return self._hits(islice(self._index.scan(query), limit), query.public, None)
+
+    def _hits(self, found: Iterable[tuple[str, float]], public: bool, most_sightings: int | None) -> Iterator[Hit]:
+        remaining = iter(found)
+        while scores := dict(islice(remaining, _BATCH)):
             with self._catalog.reading() as connection:
-                diagrams = load_diagrams(connection, self._catalog.files, list(scores))
+                diagrams = load_diagrams(connection, self._catalog.files, list(scores), public, most_sightings)
             yield from (Hit(**vars(diagram), score=scores[diagram.id]) for diagram in diagrams)
+
+    def _types_in_use(self) -> list[str]:
+        with self._catalog.reading() as connection:
+            return list(connection.scalars(sa.select(groups.c.type).where(groups.c.kept).distinct()))

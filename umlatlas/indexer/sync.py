@@ -1,42 +1,119 @@
 """Carrying the catalog's log of changes to an index. Each index knows its own place in the log."""
 
-from pathlib import PurePosixPath
-from urllib.parse import unquote
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 
-import sqlalchemy as sa
-
-from umlatlas.catalog.diagrams import load_diagrams
+from umlatlas.catalog.changes import changes_from, last_change
+from umlatlas.catalog.counts import count_kept
+from umlatlas.catalog.diagrams import kept_ids
 from umlatlas.catalog.opening import Catalog
-from umlatlas.catalog.tables import changes
-from umlatlas.indexer.interface import START, Document, Position, SearchIndex
-from umlatlas.indexer.words import words_of
-from umlatlas.records import Diagram
+from umlatlas.errors import AtlasError, IndexUnavailable
+from umlatlas.indexer.documents import documents_for
+from umlatlas.indexer.interface import START, SearchIndex
+from umlatlas.records import OnProgress, Progress, unwatched
+from umlatlas.settings import Settings
 
-_FROM = sa.select(changes).where(changes.c.id >= sa.bindparam("id")).order_by(changes.c.id).limit(500)
-
-
-def catch_up(catalog: Catalog, index: SearchIndex) -> None:
-    while True:
-        position = index.position()
-        with catalog.reading() as connection:
-            batch: list[Position] = [(row.id, row.group_id) for row in connection.execute(_FROM, {"id": position[0]})]
-            if position != START and position not in batch[:1]:  # the catalog is another, or was restored
-                index.clear()
-                continue
-            if not batch or batch[-1] == position:
-                return
-            ids = list({group_id for number, group_id in batch if number > position[0]})
-            diagrams = load_diagrams(connection, catalog.files, ids)
-        index.advance(position, batch[-1], ids, [_document(diagram) for diagram in diagrams if diagram.kept])
+_BATCH = 2000
+_SECONDS_BETWEEN, _SECONDS_AFTER_A_FAULT = 1, 15
 
 
-def _document(diagram: Diagram) -> Document:
-    paths = [PurePosixPath(unquote(sighting.path).rpartition("://")[2]) for sighting in diagram.sightings]
-    source_names = [PurePosixPath(sighting.source).name for sighting in diagram.sightings]
-    fields = (
-        [path.stem for path in paths],
-        [*(str(path.parent) for path in paths), *source_names, f"{diagram.type} diagram"],
-        [sighting.words for sighting in diagram.sightings],
-    )
-    names, folders, context = (words_of(" ".join(dict.fromkeys(texts))) for texts in fields)
-    return Document(diagram.id, diagram.type, diagram.confidence, names, folders, context)
+def open_index(settings: Settings) -> SearchIndex:
+    if settings.elasticsearch_url:
+        from umlatlas.indexer.elasticsearch import ElasticsearchIndex
+
+        return ElasticsearchIndex(settings)
+    from umlatlas.indexer.embedded import EmbeddedIndex
+
+    return EmbeddedIndex(settings.data)
+
+
+class Indexer:
+    def __init__(self, settings: Settings, catalog: Catalog) -> None:
+        self.index, self._catalog, self._is_shared = open_index(settings), catalog, bool(settings.elasticsearch_url)
+        self._one_thread = threading.Lock()
+
+    def catch_up(self, stop: threading.Event | None = None) -> bool:
+        """False if another process is at it."""
+        if self._pending(self.index.position()) == []:
+            return True
+        with self._one_thread, self._turn() as is_ours:
+            while is_ours and not (stop and stop.is_set()):
+                if (batch := self._pending(position := self.index.position())) == []:
+                    break
+                if batch is None:
+                    self._fill_afresh(unwatched, stop)
+                    continue
+                ids = list({group_id for _, group_id in batch})
+                with self._catalog.reading() as connection:
+                    documents = documents_for(connection, self._catalog.files, ids)
+                self.index.advance(position, batch[-1], ids, documents)
+            return is_ours
+
+    def _pending(self, position: tuple[int, str]) -> list[tuple[int, str]] | None:
+        """None if the index has to start again: it is new, or of another catalog, or the catalog was restored."""
+        with self._catalog.reading() as connection:
+            batch = changes_from(connection, position[0])
+        if position == START:
+            return None if batch else []
+        return batch[1:] if position in batch[:1] else None
+
+    def rebuild(self, on_progress: OnProgress) -> None:
+        while True:
+            with self._one_thread, self._turn() as is_ours:
+                if is_ours:
+                    self._fill_afresh(on_progress, None)
+                    break
+            time.sleep(_SECONDS_BETWEEN)
+        self.catch_up()
+
+    def _fill_afresh(self, on_progress: OnProgress, stop: threading.Event | None) -> None:
+        with self._catalog.reading() as connection:
+            position, progress = last_change(connection) or START, Progress(found=count_kept(connection))
+        with self.index.rebuilding() as fresh:
+            after = ""
+            while True:
+                with self._catalog.reading() as connection:
+                    ids = kept_ids(connection, after, _BATCH)
+                    documents = documents_for(connection, self._catalog.files, ids)
+                is_last = len(ids) < _BATCH
+                fresh.advance(START, position if is_last else START, [], documents)
+                progress.done += len(ids)
+                on_progress(progress)
+                if is_last:
+                    return
+                if stop and stop.is_set():
+                    raise AtlasError("The index was left unfinished.")
+                after = ids[-1]
+
+    def _turn(self) -> AbstractContextManager[bool]:
+        """The embedded index keeps its writers in order itself."""
+        return self._catalog.locks.trying("index") if self._is_shared else nullcontext(True)
+
+    def close(self) -> None:
+        self.index.close()
+
+
+@contextmanager
+def in_the_background(settings: Settings) -> Iterator[None]:
+    """While the index or the catalog is down, or there is no atlas yet, the changes wait in the log."""
+    stop = threading.Event()
+
+    def keep_up() -> None:
+        while not stop.is_set():
+            try:
+                with closing(Catalog(settings)) as catalog, closing(Indexer(settings, catalog)) as indexer:
+                    while not stop.is_set():
+                        indexer.catch_up(stop)
+                        stop.wait(_SECONDS_BETWEEN)
+            except AtlasError as error:
+                stop.wait(_SECONDS_AFTER_A_FAULT if isinstance(error, IndexUnavailable) else _SECONDS_BETWEEN)
+
+    thread = threading.Thread(target=keep_up, name="indexer", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()

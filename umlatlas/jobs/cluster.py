@@ -20,6 +20,7 @@ from umlatlas.crawler.plan import Job, shaped_by
 from umlatlas.crawler.recovery import recover
 from umlatlas.crawler.sources import Kind
 from umlatlas.errors import AtlasError, UsageError, need_extra
+from umlatlas.pipelines.read import backlog_of, recover_readings
 from umlatlas.records import Run, unwatched
 from umlatlas.settings import Settings
 
@@ -86,20 +87,25 @@ def _passed_on(run_id: int, app: Any, catalog: Catalog) -> Row | None:
 
 def _take_a_shift(run: Row, catalog: Catalog, settings: Settings, should_stop: Callable[[], bool]) -> None:
     recover(catalog, settings.data)
-    if not _has_work(Tasks(run.crawl_id), catalog):
+    recover_readings(catalog)
+    if not _has_work(run, catalog):
         time.sleep(_SECONDS_WHEN_IDLE)
         return
     _log.warning("Working on run %d: %s", run.id, run.title)
     run_crawl(Job(shaped_by(run.options, settings), shift_of=run.id), unwatched, should_stop)
 
 
-def _has_work(tasks: Tasks, catalog: Catalog) -> bool:
+def _has_work(run: Row, catalog: Catalog) -> bool:
     """A crawl with nothing left at all still needs a shift to close it."""
+    tasks, backlog = Tasks(run.crawl_id), backlog_of(run.crawl_id) if run.limits["reads_text"] else None
     with catalog.reading() as connection:
-        if any(tasks.first(connection, kind) for kind in get_args(Kind)):
+        if any(tasks.first(connection, kind) for kind in get_args(Kind)) or (
+            backlog and backlog.has_any(connection, unclaimed=True)
+        ):
             return True
         if not tasks.most_urgent(connection):
-            return not any(tasks.is_open(connection, kind) for kind in get_args(Kind))
+            is_open = any(tasks.is_open(connection, kind) for kind in get_args(Kind))
+            return not (is_open or (backlog and backlog.has_any(connection, unclaimed=False)))
     with catalog.locks.trying(tasks.describing_lock) as is_unattended:
         return is_unattended
 

@@ -38,7 +38,7 @@ class Decoders:
     """Processes start when there is work for them."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._settings, self.size = settings, settings.workers
         self._threads = ThreadPoolExecutor(settings.workers, "decoder")
         self._processes: dict[int, subprocess.Popen[bytes]] = {}
 
@@ -50,6 +50,16 @@ class Decoders:
 
     def compare(self, own: Candidate, others: list[Candidate]) -> Future[dict[str, bool]]:
         return self._threads.submit(self._call, "compare", (own, others), images=10)
+
+    def describe(self, file: Path | str | bytes) -> Future[bytes]:
+        return self._threads.submit(self._call, "describe", (file.absolute() if isinstance(file, Path) else file,))
+
+    def read(self, path: str) -> Future[tuple[str, str]]:
+        """The text, and how it was had."""
+        return self._threads.submit(self._call, "read", (path,), images=10)
+
+    def fit(self, data: bytes, side: int) -> Future[bytes]:
+        return self._threads.submit(self._call, "fit", (data, side))
 
     def unpack(self, document: bytes) -> Future[list[Part] | str]:
         return self._threads.submit(self._call, "unpack", (document,), images=20)
@@ -96,7 +106,7 @@ class Decoders:
             pipesize=2**18,
         )
         assert process.stdin
-        pickle.dump((self._settings.model, self._settings.device), process.stdin)
+        pickle.dump((self._settings.model, self._settings.device, self._settings.kept_types), process.stdin)
         return process
 
     def close(self) -> None:

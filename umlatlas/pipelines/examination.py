@@ -13,6 +13,7 @@ class Examination:
     height: int = 0
     phash: int | None = None
     miniature: bytes = b""
+    vector: bytes | None = None
     error: str | None = None
 
 

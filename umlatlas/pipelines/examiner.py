@@ -1,12 +1,15 @@
 """The work of a decoder process: everything that touches pixels."""
 
+import io
 from functools import cached_property
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from umlatlas.catalog.files import read_stored
+from umlatlas.classifier.descriptor import Describer
 from umlatlas.classifier.model import Classifier
 from umlatlas.errors import UnreadableImage
 from umlatlas.imaging import likeness
@@ -25,8 +28,12 @@ cv2.setNumThreads(1)
 
 
 class Examiner:
-    def __init__(self, model: Path | None, device: str) -> None:
-        self._model, self._device = model, device
+    def __init__(self, model: Path | None, device: str, kept_types: frozenset[str]) -> None:
+        self._model, self._device, self._kept_types = model, device, kept_types
+
+    @cached_property
+    def _describer(self) -> Describer:
+        return Describer()
 
     @cached_property
     def _classifier(self) -> Classifier:
@@ -42,13 +49,29 @@ class Examiner:
             return Examination(error=str(error))
         if _is_icon(picture, data):
             return Examination(self._icon, picture.format, picture.width, picture.height)
-        about = (self._verdict(picture, data), picture.format, picture.width, picture.height)
-        return Examination(*about, phash(picture.pixels), likeness.miniature(picture.pixels))
+        verdict = self._verdict(picture, data)
+        vector = self._describer.describe(np.asarray(picture.pixels)) if verdict.type in self._kept_types else None
+        about = (verdict, picture.format, picture.width, picture.height)
+        return Examination(*about, phash(picture.pixels), likeness.miniature(picture.pixels), vector)
 
     def classify(self, file: Path | str) -> Verdict:
-        data = read_image_file(file) if isinstance(file, Path) else _stored(file)
-        picture = decode(data)
+        picture = decode(data := _content(file))
         return self._icon if _is_icon(picture, data) else self._verdict(picture, data)
+
+    def describe(self, file: Path | str | bytes) -> bytes:
+        return self._describer.describe(_pixels(file))
+
+    def read(self, path: str) -> tuple[str, str]:
+        from umlatlas.reader.text import read_text  # a crawl with --no-text never needs it
+
+        found = read_text(_content(path))
+        return found.text, found.method
+
+    def fit(self, data: bytes, side: int) -> bytes:
+        pixels = decode(data, "RGB").pixels
+        pixels.thumbnail((side, side), Image.Resampling.LANCZOS)
+        pixels.save(webp := io.BytesIO(), "WEBP", quality=85, method=2)
+        return webp.getvalue()
 
     def unpack(self, document: bytes) -> list[Part] | str:
         """Or the reason why it cannot be read."""
@@ -82,15 +105,18 @@ class Examiner:
         return self._classifier.classify(np.asarray(picture.pixels), lambda: embedded_source(data, picture.format))
 
 
-def _stored(path: str) -> bytes:
+def _content(file: Path | str | bytes) -> bytes:
+    """A text is a path in the atlas's store."""
+    if not isinstance(file, str):
+        return read_image_file(file) if isinstance(file, Path) else file
     try:
-        return read_stored(path)
+        return read_stored(file)
     except OSError as error:
-        raise UnreadableImage(f"the atlas cannot read its copy, {path}") from error
+        raise UnreadableImage(f"the atlas cannot read its copy, {file}") from error
 
 
-def _pixels(path: str) -> Grey:
-    return np.asarray(decode(_stored(path)).pixels)
+def _pixels(file: Path | str | bytes) -> Grey:
+    return np.asarray(decode(_content(file)).pixels)
 
 
 def _is_icon(picture: Picture, data: bytes) -> bool:

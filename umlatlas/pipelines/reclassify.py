@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from umlatlas.catalog.images import keep_labelled, outdated_images, replace_verdict
 from umlatlas.catalog.opening import Catalog
 from umlatlas.pipelines.decoders import Decoders
+from umlatlas.pipelines.read import describe_lacking
 from umlatlas.records import Failure, OnProgress, Progress, Reclassified, Verdict
 from umlatlas.settings import Settings
 
@@ -30,6 +31,7 @@ def reclassify(catalog: Catalog, settings: Settings, on_progress: OnProgress) ->
                 failures.append(Failure(file, str(answer)))
             progress.done += 1
             on_progress(progress)
+        describe_lacking(catalog, decoders, on_progress)
     return Reclassified(model, len(rows) - len(failures), changed, count_without_pixels(catalog, model), failures)
 
 

@@ -9,7 +9,9 @@ from scrapy.crawler import Crawler
 from umlatlas.catalog.fingerprints import Fingerprint, aspect_of, record_fingerprint
 from umlatlas.catalog.images import keep_labelled, record_image, was_stored_or_labelled
 from umlatlas.catalog.places import remember
+from umlatlas.catalog.readings import record_vector
 from umlatlas.catalog.sightings import record_sighting
+from umlatlas.classifier import descriptor_format
 from umlatlas.imaging.formats import git_blob_id
 from umlatlas.pipelines.examination import Examination
 from umlatlas.pipelines.item import ImageItem
@@ -94,6 +96,8 @@ class Store(Stage):
             wanted=found.verdict is not None and found.verdict.type in self.workspace.settings.kept_types,
             stored=stored,
         )
+        if found.vector:
+            record_vector(connection, image_id, descriptor_format.VERSION, found.vector)
         if found.phash is not None:
             fingerprint = Fingerprint(found.phash, aspect_of(found.width, found.height), found.miniature)
             item.resembles_others = record_fingerprint(connection, image_id, fingerprint)

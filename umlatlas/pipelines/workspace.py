@@ -14,8 +14,7 @@ from umlatlas.catalog.images import stored_samples
 from umlatlas.catalog.known import Known
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import now
-from umlatlas.errors import UsageError
-from umlatlas.indexer.sqlite import SqliteIndex
+from umlatlas.errors import UsageError, need_extra
 from umlatlas.labels import LABELS, known_label
 from umlatlas.pipelines.decoders import Decoders
 from umlatlas.pipelines.examination import ModelInfo
@@ -31,11 +30,11 @@ class Workspace:
             labels = dict.fromkeys((*LABELS, *model.result().labels))
             for name in settings.keep:
                 known_label(name, labels)
+        if settings.elasticsearch_url:
+            need_extra("elasticsearch", "elasticsearch")
         self.settings = settings
         self.decoders = decoders
         self.catalog = Catalog(settings, create=True)
-        # With a shared catalog, each machine that searches brings its own embedded index up to date.
-        self.index = None if settings.database_url else SqliteIndex(settings.data)
         if settings.database_url:
             self._check_that_files_are_shared()
         self.holder = next(name for number in count() if self.catalog.locks.take(name := f"crawl-{number}"))
@@ -63,8 +62,6 @@ class Workspace:
 
     def close(self) -> None:
         self.decoders.close()
-        if self.index:
-            self.index.close()
         self.catalog.close()
 
 

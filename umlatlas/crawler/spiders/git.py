@@ -1,13 +1,13 @@
 """A git repository at one commit, or the parts of one that were named."""
 
+import shutil
 from collections import defaultdict
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from umlatlas.catalog.sightings import seen_again
 from umlatlas.crawler import lfs
+from umlatlas.crawler.direct import DirectRepository, is_git_plain
 from umlatlas.crawler.git import Repository
 from umlatlas.crawler.ledger import Visit
 from umlatlas.crawler.licences import UNKNOWN
@@ -31,11 +31,17 @@ class GitSpider(AtlasSpider):
 
     async def read(self, visit: Visit) -> None:
         source, secret = visit.source, visit.source.secret(self.workspace.settings)
-        with TemporaryDirectory(dir=self.ledger.scratch, ignore_cleanup_errors=True) as scratch:
-            waits = Waits(self.workspace, self.ledger, source.location, bool(secret))
-            remote = Remote(
-                Repository(source.location, secret, Path(scratch)), waits, self.downloads, self._reached_hosts
-            )
+        location, scratch = source.location, self.ledger.scratch / str(visit.task.id)
+        is_direct = source.repository and is_git_plain()
+        repository = (
+            DirectRepository(location, secret, scratch, self.downloads)
+            if is_direct
+            else Repository(location, secret, scratch)
+        )
+        remote = Remote(
+            repository, Waits(self.workspace, self.ledger, location, bool(secret)), self.downloads, self._reached_hosts
+        )
+        try:
             # With nothing to compare the commit to, asking for it first would only cost requests.
             is_first = source.repository and source.within == (WHOLE,) and not visit.revision
             head = await remote.ask(remote.repository.fetch_head) if is_first else None
@@ -43,6 +49,8 @@ class GitSpider(AtlasSpider):
             revision = sorted(f"{commit}/{path}" for commit, paths in wanted.items() for path in paths)
             if revision != visit.revision or not await self._is_unchanged(visit, list(wanted)):
                 await self._read_trees(visit, remote, wanted, has_trees=head is not None)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
         visit.revision, visit.is_complete = revision, WHOLE in source.within
 
     async def _wanted(self, visit: Visit, remote: Remote) -> dict[str, set[str]]:

@@ -101,6 +101,7 @@ def upgrade() -> None:
         sa.Column("location", sa.Text(), nullable=False),
         sa.Column("named", sa.JSON(), nullable=False),
         sa.Column("repository", sa.Text()),
+        sa.Column("is_open", sa.Boolean(), nullable=False),
         sa.Column("revision", sa.JSON()),
         sa.Column("licence", sa.Text()),
         sa.Column("state", sa.String(16), nullable=False),
@@ -173,6 +174,22 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("image_id", "other_id"),
     )
+    op.create_table(
+        "readings",
+        sa.Column("image_id", sa.String(64), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("holder", sa.Text()),
+        sa.Column("method", sa.String(8)),
+        sa.Column("error", sa.Text()),
+        sa.Column("text", sa.Text()),
+        sa.ForeignKeyConstraint(
+            ["image_id"],
+            ["images.id"],
+        ),
+        sa.PrimaryKeyConstraint("image_id"),
+    )
+    op.create_index("ix_readings_backlog", "readings", ["version", "image_id"])
+    op.create_index("ix_readings_holder", "readings", ["holder"])
     op.create_table(
         "runs",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -251,6 +268,17 @@ def upgrade() -> None:
     op.create_table(
         "uncompared",
         sa.Column("image_id", sa.String(64), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["image_id"],
+            ["images.id"],
+        ),
+        sa.PrimaryKeyConstraint("image_id"),
+    )
+    op.create_table(
+        "vectors",
+        sa.Column("image_id", sa.String(64), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["image_id"],
             ["images.id"],

@@ -1,0 +1,80 @@
+"""The text and the descriptor of each kept picture, and the backlog of those that lack them."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from umlatlas.catalog.changes import touch_image
+from umlatlas.catalog.database import upsert
+from umlatlas.catalog.tables import Row, groups, images, readings, sightings, tasks, vectors
+
+_RECORD_VECTOR = upsert(vectors, ("image_id",))
+
+
+class Backlog:
+    """The kept pictures that this version of the reader has not read: all, or those in one crawl's sources."""
+
+    def __init__(self, version: int, crawl_id: int | None = None) -> None:
+        self._version = version
+        self._is_owed = (readings.c.version < version) & sa.exists().where(
+            groups.c.id == readings.c.image_id, groups.c.kept
+        )
+        if crawl_id is not None:
+            self._is_owed &= sa.exists().where(
+                images.c.group_id == readings.c.image_id,
+                sightings.c.image_id == images.c.id,
+                tasks.c.source_id == sightings.c.source_id,
+                tasks.c.crawl_id == crawl_id,
+            )
+
+    def size(self, connection: sa.Connection) -> int:
+        return connection.execute(sa.select(sa.func.count()).select_from(readings).where(self._is_owed)).scalar_one()
+
+    def has_any(self, connection: sa.Connection, unclaimed: bool) -> bool:
+        owed = sa.select(readings.c.image_id).where(
+            self._is_owed, readings.c.holder.is_(None) if unclaimed else sa.true()
+        )
+        return connection.scalar(owed.limit(1)) is not None
+
+    def claim(self, connection: sa.Connection, holder: str, after: tuple[int, str]) -> Row | None:
+        """In order, so that each claim takes up where the last left off."""
+        order = readings.c["version", "image_id"]
+        free = sa.select(*order).where(self._is_owed, readings.c.holder.is_(None), sa.tuple_(*order) > after)
+        if not (row := connection.execute(free.order_by(*order).limit(1)).first()):
+            return None
+        connection.execute(sa.update(readings).where(readings.c.image_id == row.image_id).values(holder=holder))
+        about = sa.select(sa.literal(row.version).label("version"), *images.c["id", "format"])
+        return connection.execute(about.where(images.c.id == row.image_id)).one()
+
+    def record(self, connection: sa.Connection, image_id: str, **columns: Any) -> None:
+        done = sa.update(readings).where(readings.c.image_id == image_id)
+        connection.execute(done.values(version=self._version, holder=None, **columns))
+        touch_image(connection, image_id)
+
+
+def reading_holders(connection: sa.Connection) -> set[str]:
+    return set(connection.scalars(sa.select(readings.c.holder).where(readings.c.holder > "").distinct()))
+
+
+def hand_back_readings(connection: sa.Connection, holder: str) -> None:
+    connection.execute(sa.update(readings).where(readings.c.holder == holder).values(holder=None))
+
+
+def retry_failed_readings(connection: sa.Connection) -> None:
+    connection.execute(sa.update(readings).where(readings.c.error.is_not(None)).values(version=0, error=None))
+
+
+def record_vector(connection: sa.Connection, image_id: str, version: int, vector: bytes) -> None:
+    connection.execute(_RECORD_VECTOR, {"image_id": image_id, "version": version, "vector": vector})
+
+
+def vectors_of(connection: sa.Connection, image_ids: list[str], version: int) -> dict[str, bytes]:
+    current = sa.select(*vectors.c["image_id", "vector"]).where(
+        vectors.c.image_id.in_(image_ids), vectors.c.version == version
+    )
+    return dict(connection.execute(current).all())
+
+
+def lacking_vectors(connection: sa.Connection, version: int) -> list[Row]:
+    has_one = sa.exists().where(vectors.c.image_id == groups.c.id, vectors.c.version == version)
+    return list(connection.execute(sa.select(*images.c["id", "format"]).join(groups).where(groups.c.kept, ~has_one)))

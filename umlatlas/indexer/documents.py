@@ -1,0 +1,87 @@
+"""What an index is told about a diagram."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+import sqlalchemy as sa
+
+from umlatlas.catalog.diagrams import load_diagrams
+from umlatlas.catalog.files import FileStore
+from umlatlas.catalog.readings import vectors_of
+from umlatlas.classifier import descriptor_format
+from umlatlas.indexer.interface import Document
+from umlatlas.indexer.words import words_of
+from umlatlas.records import Diagram, Sighting
+
+SIZES = {"small": 0, "medium": 600, "large": 1600}
+"""By the longer side, in pixels, from which each starts."""
+UNKNOWN = "unknown"
+_MOST_SIGHTINGS_WORDED = 50
+
+
+def documents_for(connection: sa.Connection, files: FileStore, ids: Sequence[str]) -> list[Document]:
+    diagrams = [diagram for diagram in load_diagrams(connection, files, ids) if diagram.kept]
+    vectors = vectors_of(connection, [diagram.id for diagram in diagrams], descriptor_format.VERSION)
+    documents = []
+    for diagram in diagrams:
+        vector, public = vectors.get(diagram.id), [each for each in diagram.sightings if each.public]
+        if len(public) == len(diagram.sightings):
+            documents.append(_document(diagram, "all", public, vector))
+            continue
+        documents.append(_document(diagram, "owner", diagram.sightings, vector))
+        if any(each.image_id == diagram.id for each in public):
+            documents.append(_document(diagram, "public", public, vector))
+    return documents
+
+
+def short_name(location: str, is_repository: bool) -> str:
+    """`owner/name` for a remote repository, the host for a site, or else the path; in lower case."""
+    location = location.casefold().rstrip("/")
+    if location.startswith(("/", "file:")):
+        return unquote(location.removeprefix("file://"))
+    if is_repository:
+        return "/".join(re.split("[/:]", location.removesuffix(".git").removesuffix(".wiki"))[-2:])
+    return urlsplit(location).netloc.removeprefix("www.")
+
+
+def _document(
+    diagram: Diagram, audience: Literal["all", "owner", "public"], seen: list[Sighting], vector: bytes | None
+) -> Document:
+    worded = seen[:_MOST_SIGHTINGS_WORDED]
+    paths = [unquote(each.path).rpartition("://")[2].rpartition("/") for each in worded]
+    texts = {
+        "names": [name.rpartition(".")[0] or name for _, _, name in paths],
+        "folders": [
+            *(folder for folder, _, _ in paths),
+            *(each.source.rstrip("/").rpartition("/")[2] for each in worded),
+            f"{diagram.type} diagram",
+        ],
+        "context": [each.words for each in worded],
+        "text": [diagram.text or ""],
+    }
+    first_seen, side = min(each.first_seen for each in seen), max(diagram.width, diagram.height)
+    origins = {each.source: short_name(each.source, each.commit is not None) for each in seen}
+    facets = {
+        "type": {diagram.type},
+        "licence": {
+            UNKNOWN if each.licence in (None, "NOASSERTION") else str(each.licence).casefold() for each in seen
+        },
+        "source": set(origins.values()),
+        "owner": {origins[each.source].partition("/")[0] for each in seen if each.commit} - {""},
+        "language": {each.language.casefold() for each in seen if each.language},
+        "size": {next(name for name, least in reversed(SIZES.items()) if side >= least)},
+        "year": {first_seen[:4]},
+        "review": {"reviewed" if diagram.reviewed else "unreviewed"},
+    }
+    return Document(
+        diagram.id,
+        audience,
+        diagram.confidence,
+        int(datetime.fromisoformat(first_seen).timestamp()),
+        {name: words_of("\n".join(dict.fromkeys(lines))) for name, lines in texts.items()},
+        {name: sorted(values) for name, values in facets.items()},
+        vector,
+    )

@@ -1,0 +1,50 @@
+"""Pixels on request: a diagram's own bytes, a copy of a size for a page, and the descriptor of an example."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from umlatlas import layout
+from umlatlas.atomic import write_whole
+from umlatlas.catalog.files import read_stored
+from umlatlas.catalog.opening import Catalog
+from umlatlas.catalog.readings import vectors_of
+from umlatlas.classifier import descriptor_format
+from umlatlas.errors import NotFound, UnreadableImage, UsageError
+from umlatlas.pipelines.decoders import Decoders
+from umlatlas.records import Diagram
+from umlatlas.settings import Settings
+
+
+class Pictures:
+    def __init__(self, settings: Settings, catalog: Catalog) -> None:
+        self._catalog, self._decoders, self._copies = catalog, Decoders(settings), settings.data / layout.COPIES
+
+    def original(self, diagram: Diagram) -> bytes:
+        try:
+            return read_stored(self._catalog.files.path(diagram.id, diagram.format))
+        except FileNotFoundError:
+            raise NotFound(f"The atlas does not have the pixels of {diagram.id[:12]}.") from None
+
+    def fitted(self, diagram: Diagram, side: int) -> bytes:
+        copy = self._copies / diagram.id[:2] / f"{diagram.id}-{side}.webp"
+        with suppress(FileNotFoundError):
+            return copy.read_bytes()
+        data = self._decoders.fit(self.original(diagram), side).result()
+        with suppress(OSError):  # a read-only atlas only has to make it again
+            write_whole(copy, data)
+        return data
+
+    def vector(self, example: Diagram | Path | bytes) -> bytes:
+        if isinstance(example, Diagram):
+            with self._catalog.reading() as connection:
+                known = vectors_of(connection, [example.id], descriptor_format.VERSION)
+            return known.get(example.id) or self.vector(self.original(example))
+        try:
+            return self._decoders.describe(example).result()
+        except UnreadableImage as error:
+            raise UsageError(
+                f"Cannot search by {example if isinstance(example, Path) else 'that file'}: {error}."
+            ) from error
+
+    def close(self) -> None:
+        self._decoders.close()

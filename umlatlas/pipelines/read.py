@@ -1,0 +1,105 @@
+"""Reading the words in kept pictures. It trails a crawl, and any number of processes can share the backlog."""
+
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
+from itertools import count
+
+from umlatlas import reader
+from umlatlas.catalog import readings
+from umlatlas.catalog.changes import touch_image
+from umlatlas.catalog.opening import Catalog
+from umlatlas.catalog.readings import Backlog
+from umlatlas.classifier import descriptor_format
+from umlatlas.errors import UnreadableImage
+from umlatlas.pipelines.decoders import Decoders
+from umlatlas.records import Failure, OnProgress, Progress, Read
+
+_SECONDS_BETWEEN_LOOKS = 0.25
+_BATCH = 64
+
+
+def backlog_of(crawl_id: int | None = None) -> Backlog:
+    return Backlog(reader.VERSION, crawl_id)
+
+
+def recover_readings(catalog: Catalog) -> None:
+    with catalog.reading() as connection:
+        holders = readings.reading_holders(connection)
+    for holder in holders:
+        with catalog.locks.trying(holder) as has_died:
+            if has_died:
+                _hand_back(catalog, holder)
+
+
+def _hand_back(catalog: Catalog, holder: str) -> None:
+    with catalog.writing() as connection:
+        readings.hand_back_readings(connection, holder)
+
+
+def read_backlog(
+    backlog: Backlog, catalog: Catalog, decoders: Decoders, on_progress: OnProgress, should_stop: Callable[[], bool]
+) -> Read:
+    """Each text is committed alone, so a stopped run loses only the pictures in hand."""
+    holder = next(name for number in count() if catalog.locks.take(name := f"read-{number}"))
+    try:
+        _hand_back(catalog, holder)
+        recover_readings(catalog)
+        return _read(backlog, holder, catalog, decoders, on_progress, should_stop)
+    finally:
+        catalog.locks.free(holder)
+        recover_readings(catalog)
+
+
+def _read(
+    backlog: Backlog,
+    holder: str,
+    catalog: Catalog,
+    decoders: Decoders,
+    on_progress: OnProgress,
+    should_stop: Callable[[], bool],
+) -> Read:
+    with catalog.reading() as connection:
+        progress = Progress(found=backlog.size(connection), step="Reading")
+    in_hand: dict[Future[tuple[str, str]], tuple[str, str]] = {}
+    failures, after = [], (-1, "")
+    while not should_stop():
+        while len(in_hand) <= decoders.size:
+            with catalog.writing() as connection:
+                if not (image := backlog.claim(connection, holder, after)):
+                    break
+            after, path = (image.version, image.id), catalog.files.path(image.id, image.format)
+            in_hand[decoders.read(path)] = image.id, path
+        if not in_hand:
+            break
+        for future in wait(in_hand, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
+            (image_id, path), text, method, error = in_hand.pop(future), "", None, None
+            try:
+                text, method = future.result()
+            except UnreadableImage as fault:
+                failures.append(Failure(path, error := str(fault)))
+            with catalog.writing() as connection:
+                backlog.record(connection, image_id, text=text.replace("\0", " "), method=method, error=error)
+            progress.done += 1
+        progress.found = max(progress.found, progress.done)
+        on_progress(progress)
+    return Read(progress.done - len(failures), failures)
+
+
+def describe_lacking(catalog: Catalog, decoders: Decoders, on_progress: OnProgress) -> None:
+    """For pictures that came to be kept after their crawl, and for all once the descriptor has a new version."""
+    with catalog.reading() as connection:
+        rows = readings.lacking_vectors(connection, descriptor_format.VERSION)
+    progress = Progress(found=len(rows), step="Describing")
+    for start in range(0, len(rows), _BATCH):
+        batch = {row.id: decoders.describe(catalog.files.path(*row)) for row in rows[start : start + _BATCH]}
+        vectors = {}
+        for image_id, future in batch.items():
+            with suppress(UnreadableImage):  # reading it will say why
+                vectors[image_id] = future.result()
+        with catalog.writing() as connection:
+            for image_id, vector in vectors.items():
+                readings.record_vector(connection, image_id, descriptor_format.VERSION, vector)
+                touch_image(connection, image_id)
+        progress.done += len(batch)
+        on_progress(progress)
