@@ -6,10 +6,12 @@ import subprocess
 from contextlib import contextmanager
 from ipaddress import ip_address
 from itertools import count
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import requests
 
-from tests.support import EXAMPLES, UMLATLAS, kill
+from tests.support import EXAMPLES, UMLATLAS, kill, wait_for
 
 TOKEN = "open-sesame"
 SCRIPT = "<img src=x onerror=window.ran=1>"
@@ -50,15 +52,15 @@ def through_a_proxy():
 @contextmanager
 def serving(data, *options, **environment):
     command = [*UMLATLAS, "serve", "--data", str(data), "--port", "0", *options]
-    process = subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, env=os.environ | environment, start_new_session=True
-    )
-    try:
-        port = re.search(r"http://\S+:(\d+)/", line := process.stderr.readline())
-        assert port, line + process.stderr.read()
-        yield f"http://127.0.0.1:{port[1]}"
-        process.terminate()
-        log = process.communicate(timeout=60)[1]
-        assert (process.returncode, "Traceback" in log) == (0, False), log
-    finally:
-        kill(process)
+    with NamedTemporaryFile() as log:
+        process = subprocess.Popen(command, stderr=log, env=os.environ | environment, start_new_session=True)
+        said = Path(log.name).read_text
+        try:
+            wait_for(lambda: "Serving at" in said() or process.poll() is not None)
+            port = re.search(r"http://\S+:(\d+)/", said())
+            assert port, said()
+            yield f"http://127.0.0.1:{port[1]}"
+            process.terminate()
+            assert (process.wait(60), "Traceback" in said()) == (0, False), said()
+        finally:
+            kill(process)

@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 from tests.support import CLASSES, SEQUENCE, USE_CASES, id_of
@@ -53,6 +55,12 @@ def test_off_loopback_everyone_is_a_visitor(mixed_atlas):
 @pytest.mark.parametrize("header", ["Forwarded", "Via", "X-Real-IP", "X-Forwarded-Host"])
 def test_any_sign_of_a_proxy_makes_a_visitor(owner, header):
     assert label(owner, **{header: "proxy"}) == 403
+
+
+def test_so_does_the_old_protocol_of_a_bare_nginx(url):
+    with socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2]))) as connection:
+        connection.sendall(b"GET /api/search HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
+        assert b'"total":5' in connection.makefile("rb").read()
 
 
 @pytest.mark.parametrize(

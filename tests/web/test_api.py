@@ -115,6 +115,17 @@ def test_without_an_atlas_it_says_what_to_do_and_works_once_that_is_done(atlas, 
         assert "does not keep this type" in owner.get(f"/diagrams/{id_of(SEQUENCE)}").text
 
 
+def test_while_the_index_is_down_diagrams_and_health_still_answer(mixed_atlas, serve):
+    pytest.importorskip("elasticsearch")
+    no_index = serve({})
+    with serving(mixed_atlas.settings.data, UMLATLAS_ELASTICSEARCH_URL=no_index.url) as url, Client(url) as owner:
+        answer = owner.get("/api/search", headers={"Via": "1.1 proxy"})
+        assert (answer.json()["error"]["code"], "127.0.0.1" in answer.text) == ("unavailable", False)
+        assert owner.get("/health").json()["unindexed"] is None
+        assert owner.get(f"/api/diagrams/{id_of(SEQUENCE)}").json()["similar"] is None
+        assert [owner.get(path).status_code for path in ("/", f"/diagrams/{id_of(SEQUENCE)}")] == [503, 200]
+
+
 def test_a_port_in_use_is_explained(url):
     outcome = cli("serve", "--port", url.rpartition(":")[2])
     assert (outcome.status, "Try another --host or --port" in outcome.err) == (1, True)

@@ -34,8 +34,8 @@ def test_search_filter_open_and_zoom_by_keyboard_alone(page):
     page.goto("/")
     page.keyboard.press("/")
     page.keyboard.type("vouchers\n")
-    expect(heading(page)).to_have_text("1 diagram for vouchers")
-    expect(page.locator(".card mark").first).to_have_text("Voucher")
+    expect(heading(page)).to_have_text("2 diagrams for vouchers")
+    expect(page.locator(".card mark")).to_have_text([re.compile("voucher", re.IGNORECASE)] * 2)
 
     facet = page.get_by_role("group", name="Licence").get_by_role("link", name="MIT 1")
     tab_to(page, facet)

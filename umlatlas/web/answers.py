@@ -9,7 +9,7 @@ from umlatlas.records import Diagram, Health, Hit, ImageId, Results, Run
 from umlatlas.web.asking import Search
 from umlatlas.web.visit import Visit
 
-_MOST_SIMILAR = 8
+_MOST_SIMILAR = 10
 _MOST_RUNS = 30
 _PLAIN_OUTCOMES = {"running", "queued", "done", "count reached", "out of time", "out of disk", "interrupted", "killed"}
 

@@ -11,7 +11,7 @@ _GROUPS = ("structure", "behaviour", "interaction")
 _FACETS: dict[str, tuple[str, Callable[[str], str]]] = {
     "type": ("Type", type_name),
     "source": ("Source", place),
-    "owner": ("Owner", place),
+    "owner": ("Owner", str),
     "licence": ("Licence", licence_name),
     "language": ("Language", str),
     "size": ("Size", str),

@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from umlatlas.atlas import Atlas
 from umlatlas.records import Diagram
+from umlatlas.web.wording import name
 
 _MOST_LINES = 3
 _LONGEST_LEAD = 24
@@ -25,7 +26,8 @@ class Marker:
         """The first few lines that match: of what the diagram says, then of what is said around it."""
         if not self.query:
             return []
-        text = "\n".join((diagram.text or "", *(f"{each.words}\n{each.path}" for each in diagram.sightings)))
+        around = (f"{each.words}\n{each.path.removesuffix(name(diagram))}" for each in diagram.sightings)
+        text = "\n".join((diagram.text or "", *around))
         matching = (_trimmed(line) for line in _lines(self._pieces(text)) if any(found for _, found in line))
         return list(dict.fromkeys(matching))[:_MOST_LINES]
 

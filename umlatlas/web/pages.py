@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse
 from umlatlas.labels import NOT_UML, UML
 from umlatlas.web import answers, filters, reference
 from umlatlas.web.asking import Search
+from umlatlas.web.limits import LONGEST_QUERY
 from umlatlas.web.marking import Marker
 from umlatlas.web.rendering import page
 from umlatlas.web.visit import Visit, Visiting
@@ -39,15 +40,17 @@ def upload(visit: Visiting, image: Annotated[bytes, File()]) -> Response:
 
 
 @router.get("/diagrams/{id}")
-def diagram(visit: Visiting, id: str, asked: Annotated[Search, Query()], saved: bool = False) -> Response:
+def diagram(
+    visit: Visiting, id: str, q: Annotated[str, Query(max_length=LONGEST_QUERY)] = "", saved: bool = False
+) -> Response:
     details = answers.details(visit, id)
     others = (*NOT_UML, *details.diagram.probabilities, *visit.atlas.settings.keep, details.diagram.type)
     return page(
         visit,
         "diagram.html",
         **vars(details),
-        asked=Search(q=asked.q),
-        marker=Marker(visit.atlas, asked.q),
+        asked=Search(q=q),
+        marker=Marker(visit.atlas, q),
         types={"UML": UML, "Not UML": [name for name in dict.fromkeys(others) if name not in UML]},
         saved=saved,
         json_url=f"/api/diagrams/{details.diagram.id}",

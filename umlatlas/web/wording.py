@@ -9,11 +9,12 @@ from urllib.parse import unquote
 
 from markupsafe import Markup
 
+from umlatlas.indexer.documents import short_name
 from umlatlas.labels import GROUPS
-from umlatlas.records import Diagram
+from umlatlas.records import Diagram, Sighting
 
 _TYPE_NAMES = {"er": "ER", "bpmn": "BPMN", "istar": "iStar"}
-_WEB_ADDRESS = re.compile(r"https?://(?:www\.)?", re.IGNORECASE)
+_WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
 
 def type_name(label: str) -> str:
@@ -47,12 +48,12 @@ def name(diagram: Diagram) -> str:
 
 
 def place(source: str) -> str:
-    """A repository as owner/name, a site by its address, a folder by its own name."""
-    if start := _WEB_ADDRESS.match(source):
-        return source[start.end() :].removeprefix("github.com/").rstrip("/")
-    if source.startswith(("/", "file:")):
-        return source.rstrip("/").rpartition("/")[2] or source
-    return source.removeprefix("github.com/")
+    """A source as the index names it, but a folder without its parents."""
+    return (source.rpartition("/")[2] or source) if source.startswith("/") else source
+
+
+def origin(seen: Sighting) -> str:
+    return place(short_name(seen.source, is_repository=seen.commit is not None))
 
 
 def is_link(url: str | None) -> bool:
@@ -90,25 +91,11 @@ def with_code(text: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(part) if number % 2 else part for number, part in parts)
 
 
+_NAMES = (type_name, licence_name, group, name, place, origin, is_link, mood, with_code)
+_AMOUNTS = (counted, day, clock, duration)
 FILTERS: dict[str, Callable[..., Any]] = {
     "number": "{:,}".format,
     "percent": "{:.0%}".format,
     "shell_word": shlex.quote,
-    **{
-        each.__name__: each
-        for each in (
-            type_name,
-            licence_name,
-            group,
-            name,
-            place,
-            is_link,
-            counted,
-            day,
-            clock,
-            duration,
-            mood,
-            with_code,
-        )
-    },
+    **{each.__name__: each for each in (*_NAMES, *_AMOUNTS)},
 }
