@@ -15,7 +15,7 @@ from umlatlas.catalog.locks import FileLocks
 from umlatlas.errors import AtlasError
 from umlatlas.indexer.embedded.tables import State, UnusableIndex, create_tables, read_state
 
-_DAMAGE = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_CORRUPT_VTAB, sqlite3.SQLITE_NOTADB
+_DAMAGE = "SQLITE_CORRUPT", "SQLITE_NOTADB", "Could not decode"
 
 
 @contextmanager
@@ -48,7 +48,7 @@ class IndexFile:
         try:
             with self._database.writing() if writing else self._database.reading() as connection:
                 yield connection, read_state(connection)
-        except (AtlasError, zlib.error) as error:
+        except (AtlasError, zlib.error, UnicodeDecodeError) as error:
             if not _is_damage(error):
                 raise
             self._make_again(inode)
@@ -90,8 +90,9 @@ class IndexFile:
 
 
 def _is_damage(error: Exception) -> bool:
-    code = getattr(getattr(error.__cause__, "orig", None), "sqlite_errorcode", None)
-    return isinstance(error, UnusableIndex | zlib.error) or code in _DAMAGE
+    if isinstance(cause := error.__cause__, sa.exc.DBAPIError):
+        return getattr(cause.orig, "sqlite_errorname", str(cause.orig)).startswith(_DAMAGE)
+    return isinstance(error, UnusableIndex | zlib.error | UnicodeDecodeError)
 
 
 def _driver(connection: sa.Connection) -> sqlite3.Connection:

@@ -22,7 +22,8 @@ class Mirror:
         if version == self._version:
             return
         known = len(self._removals)
-        for part in self.rows, self.ids, self._removals, *self.facets.values():
+        parts: list[Records | Strings | Facet] = [self.rows, self.ids, self._removals, *self.facets.values()]
+        for part in parts:
             part.catch_up(connection)
         self.rows["seen_by"][self.rows["key"].searchsorted(self._removals["key"][known:])] = 0
         self._version = version

@@ -15,8 +15,8 @@ from umlatlas.indexer.words import NAME_SIGNS
 Table = Literal["anywhere", "names"]
 
 _TABLES: tuple[Table, ...] = "anywhere", "names"
-_WORTH_REMEMBERING = 200
-_MOST_REMEMBERED = 16_000_000
+_MOST_SLOTS_REMEMBERED, _MOST_PHRASES_REMEMBERED = 16_000_000, 20_000
+_LONG_PHRASE = 8
 
 
 def add_words(connection: sa.Connection, documents: Mapping[int, Document]) -> None:
@@ -55,7 +55,7 @@ def possible_phrases(connection: sa.Connection, term: Term) -> list[Phrase]:
 
 
 class Postings:
-    """Remembers common phrases, which take FTS5 milliseconds, and then asks only about newer documents."""
+    """Remembers recent phrases, as a common one takes FTS5 milliseconds, and then asks only about newer documents."""
 
     def __init__(self) -> None:
         self._remembered: dict[tuple[Table, Phrase], tuple[Array, int]] = {}
@@ -63,6 +63,8 @@ class Postings:
 
     def slots(self, connection: sa.Connection, keys: Array, table: Table, phrase: Phrase) -> Array:
         """Some may be of documents that have since been removed."""
+        if len(phrase) > _LONG_PHRASE and not len(slots := self.slots(connection, keys, table, phrase[:_LONG_PHRASE])):
+            return slots  # FTS5 would take seconds over hundreds of common words
         slots, searched = self._remembered.pop((table, phrase), (np.empty(0, np.int32), 0))
         self._size -= len(slots)
         if searched < len(keys):
@@ -72,9 +74,8 @@ class Postings:
                 slots = np.concatenate(
                     [slots, keys.searchsorted(np.fromstring(found, np.int64, sep=","))], dtype=np.int32
                 )
-        if len(slots) >= _WORTH_REMEMBERING:
-            self._remembered[table, phrase] = slots, len(keys)
-            self._size += len(slots)
-        while self._size > _MOST_REMEMBERED:
+        self._remembered[table, phrase] = slots, len(keys)
+        self._size += len(slots)
+        while self._size > _MOST_SLOTS_REMEMBERED or len(self._remembered) > _MOST_PHRASES_REMEMBERED:
             self._size -= len(self._remembered.pop(next(iter(self._remembered)))[0])
         return slots
