@@ -6,13 +6,14 @@ BIN := .venv/bin
 
 .PHONY: run test lint services services-stop
 
-run: .venv/base.installed
+run: .venv/base.installed $(if $(UMLATLAS_ELASTICSEARCH_URL),.venv/elasticsearch.installed)
 	$(BIN)/umlatlas crawl $(SOURCES) --data "$(DATA)"
 	@echo
 	$(BIN)/umlatlas search $(QUERY) --limit 10 --data "$(DATA)"
 	@printf '%s\n' '' 'Try next:' \
 		'  . $(BIN)/activate' \
 		'  umlatlas search --type sequence --data $(DATA)' \
+		'  umlatlas serve --data $(DATA)' \
 		'  umlatlas show ID --data $(DATA)' \
 		'  umlatlas crawl iluwatar/java-design-patterns --data $(DATA)' \
 		'  umlatlas export dataset --data $(DATA)'
@@ -37,6 +38,10 @@ $(BIN)/python:
 
 .venv/base.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/elasticsearch.installed: .venv/base.installed
+	$(BIN)/python -m pip install --quiet --editable '.[elasticsearch]'
 	touch $@
 
 .venv/dev.installed: pyproject.toml | $(BIN)/python

@@ -132,7 +132,7 @@ class Atlas:
             example = like if like is None or isinstance(like, bytes) else Path(like).expanduser()
         query = self._finder.query(text, None if example is None else self._pictures.vector(example), filters)
         if not self._keepers:
-            self._indexer.catch_up()
+            self._indexer.catch_up_if_allowed()
         return query
 
     def highlight(self, text: str, query_text: str) -> list[tuple[str, bool]]:

@@ -13,15 +13,19 @@ BULK = random.Random(0).randbytes(2_000_000)
 
 
 @pytest.fixture(params=["spoken directly", "through the git program"])
-def atlas(github, tmp_path, monkeypatch, request):
+def either_way(monkeypatch, request):
     if "program" in request.param:
         for name, value in {"COUNT": "1", "KEY_0": "http.sslVerify", "VALUE_0": "true"}.items():
             monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
+
+
+@pytest.fixture
+def atlas(github, tmp_path):
     with Atlas(tmp_path / "atlas") as opened:
         yield opened
 
 
-def test_only_images_travel_and_links_are_pinned(atlas, github):
+def test_only_images_travel_and_links_are_pinned(atlas, github, either_way):
     github.commit("Ada/shop", {"old.png": BULK[::-1]})
     (github.root / "Ada/shop/old.png").unlink()
     (github.root / "Ada/shop/link.png").symlink_to("big.zip")
@@ -40,7 +44,7 @@ def test_only_images_travel_and_links_are_pinned(atlas, github):
     assert sighting.url == f"{github.url}/Ada/shop/blob/{commit}/docs/zam%C3%B3wienie%20%231.png"
 
 
-def test_known_blobs_are_never_downloaded_again(atlas, github):
+def test_known_blobs_are_never_downloaded_again(atlas, github, either_way):
     github.commit("ada/shop", {"a.png": SEQUENCE, "b.png": CHART, "broken.png": b"?"})
     atlas.crawl("ada/shop")
     github.hits.clear()
@@ -56,7 +60,7 @@ def test_known_blobs_are_never_downloaded_again(atlas, github):
     assert github.bytes_sent() < len(CLASSES) + 5000
 
 
-def test_tree_and_blob_urls(atlas, github):
+def test_tree_and_blob_urls(atlas, github, either_way):
     first = github.commit("ada/shop", {"docs/a.png": SEQUENCE, "other/b.png": CLASSES})
     github.commit("ada/shop", {"docs/c.png": USE_CASES}, branch="feature/x")
 
@@ -83,7 +87,7 @@ def test_a_bare_repository_whose_head_was_never_pushed(atlas, github, tmp_path):
     assert atlas.crawl("bare.git").kept == 1
 
 
-def test_missing_and_empty_repositories_are_passed(github):
+def test_missing_and_empty_repositories_are_passed(github, either_way):
     github.commit("ada/shop", {"a.png": SEQUENCE})
     git(github.root, "init", "--quiet", "ada/empty")
 
@@ -94,7 +98,7 @@ def test_missing_and_empty_repositories_are_passed(github):
     assert "ada/empty is an empty repository" in outcome.err
 
 
-def test_secrets_reach_their_own_host_and_nothing_else(github, serve, tmp_path):
+def test_secrets_reach_their_own_host_and_nothing_else(github, serve, tmp_path, either_way):
     github.commit("ada/shop", {"a.png": SEQUENCE})
     elsewhere = serve({})
     with_password = elsewhere.url.replace("//", "//bob:hunter2@") + "/private.git"

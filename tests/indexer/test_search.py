@@ -14,7 +14,7 @@ FILES = {"billing/OrderItem.png": CLASSES, "docs/订单流程.png": SEQUENCE, "i
 @pytest.fixture(scope="module")
 def small_atlas(tmp_path_factory):
     with Atlas(tmp_path_factory.mktemp("atlas")) as atlas:
-        atlas.crawl(write_files(tmp_path_factory.mktemp("in"), FILES))
+        atlas.crawl(write_files(tmp_path_factory.mktemp("in"), FILES), text=False)
         yield atlas
 
 

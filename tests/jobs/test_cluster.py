@@ -139,3 +139,20 @@ def test_a_server_that_refuses_is_named(cluster, monkeypatch, name, value, messa
     monkeypatch.setenv(name, value.format(**cluster))
     with pytest.raises(AtlasError, match=message):
         Atlas().crawl(EXAMPLES)
+
+
+def test_reading_spreads_across_workers(atlas, tmp_path):
+    atlas.crawl(EXAMPLES, text=False)
+    with atlas.catalog.writing() as connection:
+        connection.exec_driver_sql("ALTER TABLE readings ADD COLUMN reader text")
+        connection.exec_driver_sql(
+            "CREATE FUNCTION note() RETURNS trigger AS $$ BEGIN NEW.reader = coalesce(NEW.holder, NEW.reader); "
+            "PERFORM pg_sleep(0.2); RETURN NEW; END $$ LANGUAGE plpgsql; "
+            "CREATE TRIGGER noted BEFORE UPDATE ON readings FOR EACH ROW EXECUTE FUNCTION note()"
+        )
+    with worker("a"), worker("b"):
+        atlas.enqueue(EXAMPLES)
+        assert (finished(atlas).outcome, atlas.health().unread) == ("done", 0)
+    with atlas.catalog.reading() as connection:
+        assert connection.exec_driver_sql("SELECT count(DISTINCT reader) FROM readings").scalar() == 2
+    assert atlas.search("customer").total > 0

@@ -109,7 +109,7 @@ def load_diagrams(
 
 def _sighting(*columns: Any) -> Sighting:
     *place, first_seen, last_seen, gone, licence, stars, language, topics, fork, private, public = columns
-    fields = (
+    fields: tuple[Any, ...] = (
         *place,
         stamp(first_seen),
         stamp(last_seen),

@@ -33,7 +33,8 @@ def sources_in(file: Path, settings: Settings) -> Iterator[Source]:
     headings = next((cells for _, cells in reversed(lines[:first]) if len(cells) >= len(lines[first][1])), [])
     column = _column(file, lines[first:][:_LINES_JUDGED], headings, settings)
     for number, cells in lines[first:]:
-        if cells == headings or not (cell := "".join(cells[column : column + 1])):
+        cell = "".join(cells[column : column + 1])
+        if cells == headings or label_spelling(cell) in ("", "total"):
             continue
         try:
             if not _is_source(cell, file):

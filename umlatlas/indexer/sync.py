@@ -3,7 +3,8 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 
 from umlatlas.catalog.changes import changes_from, last_change
 from umlatlas.catalog.counts import count_kept
@@ -11,7 +12,7 @@ from umlatlas.catalog.diagrams import kept_ids
 from umlatlas.catalog.opening import Catalog
 from umlatlas.errors import AtlasError, IndexUnavailable
 from umlatlas.indexer.documents import documents_for
-from umlatlas.indexer.interface import START, SearchIndex
+from umlatlas.indexer.interface import START, Document, SearchIndex
 from umlatlas.records import OnProgress, Progress, unwatched
 from umlatlas.settings import Settings
 
@@ -34,10 +35,10 @@ class Indexer:
         self.index, self._catalog, self._is_shared = open_index(settings), catalog, bool(settings.elasticsearch_url)
         self._one_thread = threading.Lock()
 
-    def catch_up(self, stop: threading.Event | None = None) -> bool:
-        """False if another process is at it."""
+    def catch_up(self, stop: threading.Event | None = None) -> None:
+        """Unless another process is at it."""
         if self._pending(self.index.position()) == []:
-            return True
+            return
         with self._one_thread, self._turn() as is_ours:
             while is_ours and not (stop and stop.is_set()):
                 if (batch := self._pending(position := self.index.position())) == []:
@@ -49,7 +50,13 @@ class Indexer:
                 with self._catalog.reading() as connection:
                     documents = documents_for(connection, self._catalog.files, ids)
                 self.index.advance(position, batch[-1], ids, documents)
-            return is_ours
+
+    def catch_up_if_allowed(self) -> None:
+        """A server that takes no writes from us can still be searched, unless it has nothing at all."""
+        position = self.index.position()
+        if self._pending(position) != []:
+            with suppress(IndexUnavailable) if position != START else nullcontext():
+                self.catch_up()
 
     def _pending(self, position: tuple[int, str]) -> list[tuple[int, str]] | None:
         """None if the index has to start again: it is new, or of another catalog, or the catalog was restored."""
@@ -71,21 +78,22 @@ class Indexer:
     def _fill_afresh(self, on_progress: OnProgress, stop: threading.Event | None) -> None:
         with self._catalog.reading() as connection:
             position, progress = last_change(connection) or START, Progress(found=count_kept(connection))
-        with self.index.rebuilding() as fresh:
-            after = ""
-            while True:
-                with self._catalog.reading() as connection:
-                    ids = kept_ids(connection, after, _BATCH)
-                    documents = documents_for(connection, self._catalog.files, ids)
-                is_last = len(ids) < _BATCH
-                fresh.advance(START, position if is_last else START, [], documents)
+        with self.index.rebuilding() as fresh, ThreadPoolExecutor(1) as ahead:  # a server indexes while we prepare
+            ids, documents = self._batch_after("")
+            while len(ids) == _BATCH:
+                coming = ahead.submit(self._batch_after, ids[-1])
+                fresh.advance(START, START, [], documents)
                 progress.done += len(ids)
                 on_progress(progress)
-                if is_last:
-                    return
                 if stop and stop.is_set():
                     raise AtlasError("The index was left unfinished.")
-                after = ids[-1]
+                ids, documents = coming.result()
+            fresh.advance(START, position, [], documents)
+
+    def _batch_after(self, last_id: str) -> tuple[list[str], list[Document]]:
+        with self._catalog.reading() as connection:
+            ids = kept_ids(connection, last_id, _BATCH)
+            return ids, documents_for(connection, self._catalog.files, ids)
 
     def _turn(self) -> AbstractContextManager[bool]:
         """The embedded index keeps its writers in order itself."""

@@ -20,7 +20,7 @@ _GAP = "·"
 """Between two compounds, so that `OrderItem` does not find `PurchaseOrder ItemList`."""
 _NOTHING: Term = (("∅",),)
 
-_SHORTEST_SLIPPED = 4
+_SHORTEST_SLIPPED, _LONGEST_SLIPPED = 4, 64
 _RUSSIAN_LETTERS = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
 _TERM = re.compile(r'(-?)(?:["“„]([^"“”]*)["“”]|(\S+))')
 
@@ -122,7 +122,7 @@ def _stretches(line: str, lengths: set[int]) -> Iterator[tuple[Phrase, int, int]
 
 def _slips(word: str) -> Iterator[str]:
     letters = _RUSSIAN_LETTERS if is_cyrillic(word) else ascii_lowercase
-    if sum(letter in letters for letter in word) < _SHORTEST_SLIPPED:
+    if sum(letter in letters for letter in word) < _SHORTEST_SLIPPED or len(word) > _LONGEST_SLIPPED:
         return
     for at in range(len(word) + 1):
         before, after = word[:at], word[at:]

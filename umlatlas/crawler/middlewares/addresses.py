@@ -35,7 +35,8 @@ class PublicAddressesOnly(Stage):
     def _named(self) -> set[tuple[str, int | None]]:
         settings, ledger = self.workspace.settings, cast(AtlasSpider, self.crawler.spider).ledger
         urls = {settings.github_url, settings.github_api_url, *ledger.named_locations()}
-        return {_endpoint(safe_url_string(url)) for url in urls if url.startswith(("http://", "https://"))}
+        origins = {"/".join(url.split("/", 3)[:3]) for url in urls if url.startswith(("http://", "https://"))}
+        return {_endpoint(safe_url_string(origin)) for origin in origins}
 
 
 def _endpoint(url: str) -> tuple[str, int | None]:
