@@ -26,7 +26,7 @@ def drawio_text(source: str) -> str:
             owner = cell if cell.get("id") or cell is root else cell.getparent()
             labels.append(_label(owner, cell.get("style", "")))
             if cell.get("collapsed") != "1":
-                waiting += reversed(sorted(children.pop(owner.get("id"), []), key=_place))
+                waiting += sorted(children.pop(owner.get("id"), []), key=_place)[::-1]
     return "\n".join(labels)
 
 

@@ -28,13 +28,13 @@ def html_text(element: etree._Element) -> str:
 
 def _pieces(element: etree._Element) -> Iterator[str]:
     edge = "\n" * (tag_of(element) in _BREAKS)
-    yield edge + _collapsed(element.text)
+    yield edge + collapsed(element.text)
     for child in element:
         if not is_hidden(child):
             yield from _pieces(child)
-        yield _collapsed(child.tail)
+        yield collapsed(child.tail)
     yield edge
 
 
-def _collapsed(text: str | None) -> str:
+def collapsed(text: str | None) -> str:
     return re.sub(r"\s+", " ", text or "")

@@ -7,7 +7,7 @@ from lxml import etree
 from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.svg.css import declarations
 from umlatlas.imaging.svg.fonts import leading_number, text_width
-from umlatlas.reader.markup import html_text, is_hidden, tag_of
+from umlatlas.reader.markup import collapsed, html_text, is_hidden, tag_of
 
 _PARSER = etree.XMLParser(resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True)
 _TEMPLATES = {"defs", "symbol", "marker", "pattern", "mask", "clipPath"}
@@ -48,6 +48,11 @@ def drawn_elements(root: etree._Element) -> Iterator[etree._Element]:
 def _is_taken(branch: etree._Element) -> bool:
     needs_a_plugin = "xhtml" not in branch.get("requiredExtensions", "xhtml")
     return not (needs_a_plugin or is_hidden(branch)) and "en" in branch.get("systemLanguage", "en")
+
+
+def artwork_size(elements: list[etree._Element]) -> int:
+    """The characters spent on outlines and embedded pictures."""
+    return sum(len(element.get(name, "")) for element in elements for name in ("d", *_LINKS))
 
 
 def svg_text(elements: list[etree._Element]) -> str:
@@ -101,6 +106,6 @@ class _Pen:
         self._x, self._y = x, y
 
     def _add(self, text: str | None, size: float) -> None:
-        if text:
-            self.pieces.append(text.replace("\n", " "))
+        if text := collapsed(text):
+            self.pieces.append(text)
             self._x += text_width(text[:1000], size, bold=False)

@@ -9,12 +9,14 @@ from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.embedded import embedded_source
 from umlatlas.imaging.formats import format_of
 from umlatlas.imaging.picture import Grey, decode
+from umlatlas.reader.drawing import legible_drawing
 from umlatlas.reader.drawio import drawio_text
 from umlatlas.reader.ocr.lines import read_lines
 from umlatlas.reader.plantuml import plantuml_text
-from umlatlas.reader.svg import drawn_elements, parse_svg, svg_text
+from umlatlas.reader.svg import artwork_size, drawn_elements, parse_svg, svg_text
 
 MAX_CHARACTERS = 100_000
+_ARTWORK_PER_CHARACTER = 100
 
 Method = Literal["svg", "source", "ocr"]
 
@@ -35,10 +37,17 @@ def read_text(data: bytes) -> Text:
 
 
 def _read_svg(data: bytes) -> Text:
-    written = _tidy(svg_text(list(drawn_elements(parse_svg(data)))))
-    if written:
-        return Text(written, "svg")
-    return _from_source(data, "svg") or _by_ocr(np.asarray(decode(data).pixels))
+    elements = list(drawn_elements(parse_svg(data)))
+    written = _tidy(svg_text(elements))
+    if not written:
+        return _from_source(data, "svg") or _by_ocr(legible_drawing(data))
+    if artwork_size(elements) > _ARTWORK_PER_CHARACTER * len(written):
+        # Perhaps only a caption is text, and the labels are outlines or pixels.
+        seen = _by_ocr(legible_drawing(data)).text
+        if len(seen) > 1.5 * len(written):
+            exact = set(written.splitlines())
+            return Text(_tidy("\n".join([written, *(line for line in seen.splitlines() if line not in exact)])), "ocr")
+    return Text(written, "svg")
 
 
 def _read_raster(data: bytes) -> Text:
@@ -50,8 +59,10 @@ def _from_source(data: bytes, image_format: str) -> Text | None:
     source = embedded_source(data, image_format)
     if source is None or source.tool == "mermaid":
         return None
-    text = _tidy(plantuml_text(source.text) if source.tool == "plantuml" else drawio_text(source.text))
-    return Text(text, "source") if text else None
+    labels = plantuml_text(source.text) if source.tool == "plantuml" else drawio_text(source.text)
+    is_misencoded = "???" in labels or "\ufffd" in labels
+    text = _tidy(labels)
+    return Text(text, "source") if text and not is_misencoded else None
 
 
 def _by_ocr(grey: Grey) -> Text:

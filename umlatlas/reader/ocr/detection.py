@@ -13,9 +13,9 @@ from umlatlas.reader.ocr.networks import run
 
 _GLYPH_HEIGHT = 6.5
 _MOST_PIXELS = 24_000_000
-_STRIDE, _TILE, _OVERLAP = 32, 1024, 32
+_STRIDE, _TILE, _OVERLAP = 32, 1024, 96
 _LIKELY, _SURE = 0.2, 0.45
-_GROWTH = 1.5
+_GROWTH = 1.35
 
 
 @dataclass(frozen=True)
@@ -39,21 +39,16 @@ def _text_map(grey: Grey) -> Grey:
     """How likely each pixel is to lie in the core of a line, from 0 to 255. Tiles keep the memory small."""
     page = np.pad(grey, [(0, -side % _STRIDE) for side in grey.shape], constant_values=np.median(grey[::4, ::4]))
     found = np.zeros_like(page)
-    for rows, columns in product(*map(_spans, page.shape)):
-        top, left = max(rows.start - _OVERLAP, 0), max(columns.start - _OVERLAP, 0)
-        tile = page[top : rows.stop + _OVERLAP, left : columns.stop + _OVERLAP]
-        if tile.min() < tile.max():
-            likely = run("det", tile)[0]
-            found[rows, columns] = (
-                255 * likely[rows.start - top : rows.stop - top, columns.start - left : columns.stop - left]
-            )
+    for tile in product(*map(_spans, page.shape)):
+        if page[tile].min() < page[tile].max():
+            found[tile] = np.maximum(found[tile], 255 * run("det", page[tile])[0])
     return found
 
 
 def _spans(side: int) -> list[slice]:
     tiles = -(-side // _TILE)
     step = -(-side // (tiles * _STRIDE)) * _STRIDE
-    return [slice(start, min(start + step, side)) for start in range(0, side, step)]
+    return [slice(max(start - _OVERLAP, 0), start + step) for start in range(0, side, step)]
 
 
 def _strips(text_map: Grey, scale: float) -> Iterator[Strip]:

@@ -10,7 +10,7 @@ from umlatlas.reader.ocr.detection import Strip, find_strips
 from umlatlas.reader.ocr.order import Box, reading_order
 from umlatlas.reader.ocr.recognition import read_strip
 
-_MOST_SECONDS = 40
+_MOST_SECONDS = 35
 _LEAST_CONFIDENCE = 0.5
 
 

@@ -1,15 +1,19 @@
 """What one line says."""
 
+import re
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from umlatlas.imaging.picture import Grey, resized
 from umlatlas.reader.ocr.detection import Strip
 from umlatlas.reader.ocr.networks import alphabet, run
+from umlatlas.reader.ocr.spelling import respelled
 
 _HEIGHT, _WIDEST, _MARGIN = 48, 4096, 8
-_STRETCH = 1.0
 _SURE = 0.9
+_BADGE, _BADGE_PITCH = re.compile("[ACEI][A-Z][A-Za-z]"), 1.6
 
 
 def read_strip(grey: Grey, strip: Strip) -> tuple[str, float]:
@@ -35,10 +39,19 @@ def _cut_out(grey: Grey, strip: Strip) -> Grey:
 
 
 def _read(crop: Grey) -> tuple[str, float]:
-    width = min(max(round(_STRETCH * crop.shape[1] * _HEIGHT / crop.shape[0]), 8), _WIDEST)
+    width = min(max(round(crop.shape[1] * _HEIGHT / crop.shape[0]), 8), _WIDEST)
     line = resized(np.ascontiguousarray(crop), width, _HEIGHT)
     chances = run("rec", np.pad(line, [(0, 0), (0, _MARGIN)], constant_values=128))
     best = chances.argmax(axis=1)
     steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
-    text = "".join(alphabet()[index] for index in best[steps]).strip()
-    return text, float(chances[steps, best[steps]].mean()) if text else 0
+    text = "".join(alphabet()[index] for index in best[steps])
+    if _starts_with_a_badge(text, steps):
+        text = text[1:]
+    text = re.sub(r"^[©)] ?(?=[A-Z])", "", text.strip())  # a badge read as a sign, or its rim
+    return respelled(text), float(chances[steps, best[steps]].mean()) if text else 0
+
+
+def _starts_with_a_badge(text: str, steps: NDArray[np.intp]) -> bool:
+    """PlantUML and IDEs put a letter in a circle before a class's name. It stands further off than a letter would."""
+    pitches = np.diff(steps)
+    return bool(_BADGE.match(text) and pitches[0] >= _BADGE_PITCH * pitches[1:].mean())

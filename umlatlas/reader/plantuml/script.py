@@ -7,17 +7,17 @@ from itertools import takewhile
 from umlatlas.reader.plantuml.creole import plain
 from umlatlas.reader.plantuml.statements import Statements
 
-_MOST_LINES, _LONGEST_LINE = 10_000, 1000
+_MOST_CHARACTERS, _LONGEST_LINE = 200_000, 1000
 _COMMENT_OR_STYLE = re.compile(r"/'.*?(?:'/|\Z)|<style>.*?(?:</style>|\Z)", re.DOTALL)
 # With these, the picture shows more than the source says, or less.
 _UNFORESEEABLE = re.compile(
-    r"!(include|import|define|(unquoted )?(procedure|function)|if|\$)|(newpage|remove|salt)\b|PlantUML version"
+    r"!(include|import|define|(unquoted )?(procedure|function)|if|\$)|(newpage|remove|salt|nwdiag)\b|PlantUML version"
     r"|hide (?!empty|circle|footbox|.*stereotype)",
     re.IGNORECASE,
 )
 _STYLING = re.compile(r"['!@]|(skinparam|skin|sprite|hide|show|scale|set|autonumber|autoactivate)(\s|$)", re.IGNORECASE)
 _PASSAGE = re.compile(
-    r'(?:floating )?([hr]?note|ref)\b(?:[^:"]|::)*|(legend)(?: (?:left|right|top|bottom|center))*'
+    r'(?:floating )?([hr]?note|ref)\b(?! ")(?:[^:"]|::|"[^"]*")*|(legend)(?: (?:left|right|top|bottom|center))*'
     r"|(?:\w+ )?(title|header|footer)",
     re.IGNORECASE,
 )
@@ -34,10 +34,11 @@ def plantuml_text(source: str) -> str:
     """Empty where the source cannot tell what the picture shows."""
     # A source that uses the preprocessor is followed by its expansion.
     last = re.split(r"(?m)^[ \t]*(?=@start)", source)[-1].partition("@end")[0]
-    lines = [line.strip()[:_LONGEST_LINE] for line in _COMMENT_OR_STYLE.sub("", last).splitlines() if line.strip()]
-    if re.match(r"@start(?!uml|mindmap|wbs)", last) or any(map(_UNFORESEEABLE.match, lines)):
+    lines = [" ".join(line.split())[:_LONGEST_LINE] for line in _COMMENT_OR_STYLE.sub("", last).splitlines()]
+    is_too_long = sum(map(len, lines)) > _MOST_CHARACTERS
+    if is_too_long or re.match(r"@start(?!uml|mindmap|wbs)", last) or any(map(_UNFORESEEABLE.match, lines)):
         return ""
-    return "\n".join(map(plain, _labels(line for line in lines[:_MOST_LINES] if line[0] != "'")))
+    return "\n".join(map(plain, _labels(line for line in lines if line and line[0] != "'")))
 
 
 def _labels(lines: Iterator[str]) -> Iterator[str]:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 _KINDS = (
-    "abstract class|abstract|actor|agent|analog|annotation|archimate|artifact|binary|boundary|box|card|circle|class|clock"
-    "|cloud|collections|component|concise|control|database|diamond|entity|enum|exception|file|folder|frame|hexagon"
-    "|interface|json|label|map|metaclass|namespace|node|object|package|participant|partition|person|port|portin|portout"
-    "|process|protocol|queue|rectangle|robust|stack|state|storage|struct|usecase"
+    "abstract class|abstract|actor|agent|analog|annotation|archimate|artifact|binary|boundary|box|card|circle|class"
+    "|clock|cloud|collections|component|concise|control|database|diamond|entity|enum|exception|file|folder|frame"
+    "|hexagon|interface|json|label|map|metaclass|namespace|node|object|package|participant|partition|person|port"
+    "|portin|portout|process|protocol|queue|rectangle|robust|stack|state|storage|struct|usecase"
 )
 _NAME = r'"[^"]*"|\([^()]*\)|\[[^\[\]]*\]|:[^:]+:|[\w$@]+(?:(?:\.|::)[\w$]+)*'
 _DECLARATION = re.compile(
@@ -21,15 +21,18 @@ _ARROW = (
     rf"(?:(?:up?|do?|le?|ri?|down|left|right|0|\(0\)?|0\))(?:\[[^\]]*\])?(?=[-.=~]))?[-.=~]*+(?:o(?=[{{|]))?{_HEAD}*+"
 )
 _LINK = re.compile(
-    rf'(?:& ?)?(?P<start>{_NAME}|[\[?]|)\s*(?P<near>"[^"]*")?\s*(?:[}}|]o)?{_ARROW}\s*(?P<far>"[^"]*"(?=\s*(?!as )[\w"(\[]))?'
+    rf'(?:& ?)?(?P<start>{_NAME}|[\[?]|)\s*(?P<near>"[^"]*")?\s*(?:[}}|]o)?{_ARROW}'
+    rf'\s*(?P<far>"[^"]*"(?=\s*(?!as )[\w"(\[]))?'
     rf"\s*(?P<guard>\[[^\]]*\](?=\s*[\w\"(]))?\s*(?P<end>{_NAME}|[\]?])(?:\s+as\s+(?P<alias>\w+))?[^:]*(?::(?P<label>.*))?"
 )
 _CONDITION = re.compile(r"(?:else ?if|if|else|(?:repeat |end)? ?while|switch|case)\s*\(|if \"", re.IGNORECASE)
+_ARROW_TO_CONDITION = re.compile(r'[^>]*-> ?(?:\[([^\]]*)\])? ?(?=if ")')
 _BETWEEN_CONDITIONS = re.compile(r'^[\w ]+[("]|\)\s*(?:then|is|not|equals|(?:else ?)?if)\s*\(|[)"]\s*(?:then)?;?$')
 _CAPTIONS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"(?:/ ?)?(?:floating )?(?:[hr]?note|ref)\b(?:[^:\"]|::)*+[:\"](.*?)(?:\" as \w+.*)?",
+        r'note "(.*)" as \w+.*',
+        r'(?:/ ?)?(?:floating )?(?:[hr]?note|ref)\b(?:[^:"]|::|"[^"]*")*+:(.*)',
         r"(?:(?:left|right|center) )?(?:title|caption|header|footer|legend|mainframe|return)\b\s*:?(.*)",
         r"(?:alt|else|opt|loop|par2?|break|critical|group|box)(?:#\w+)?\s+(?:#\w+\s*)?(?![-<]+>? )(.*?)(?:#\w+|\{)?",
         r"(?:==|\.\.\.)(.*)",
@@ -54,6 +57,9 @@ class Statements:
         self._known.update(re.findall(r"\bas (\w+)", line))
 
     def labels(self, line: str) -> Iterator[str]:
+        if arrow_to_condition := _ARROW_TO_CONDITION.match(line):
+            yield arrow_to_condition[1] or ""
+            line = line[arrow_to_condition.end() :]
         if _CONDITION.match(line):
             yield from _BETWEEN_CONDITIONS.split(line)
         elif caption := next(filter(None, (pattern.fullmatch(line) for pattern in _CAPTIONS)), None):
