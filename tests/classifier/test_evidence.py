@@ -1,5 +1,6 @@
 import base64
 import html
+import string
 import zlib
 from urllib.parse import quote
 
@@ -57,3 +58,12 @@ def test_a_source_sways_a_doubt_but_not_a_certainty():
     two_boxes[31:89, 21:119] = two_boxes[31:89, 281:379] = 255
     verdicts = [classifier.classify(two_boxes, source) for source in (lambda: None, lambda: claim)]
     assert verdicts[1].probabilities["object"] > 3 * verdicts[0].probabilities["object"]
+
+
+def test_a_packed_source_is_whole_where_a_comment_had_to_part_two_dashes():
+    alphabet = string.digits + string.ascii_uppercase + string.ascii_lowercase + "-_"
+    digits = str.maketrans(string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/", alphabet)
+    source = "".join(f"class C{number**5}\n" for number in range(3000))
+    packed = base64.b64encode(zlib.compress(source.encode(), wbits=-15)).decode().translate(digits).rstrip("=")
+    assert "--" in packed
+    assert embedded_source(f"<svg><!--SRC=[{packed.replace('--', '- -')}]--></svg>".encode(), "svg").text == source

@@ -32,6 +32,7 @@ class DownloadFailed(Exception):
     def __init__(self, cause: str, status: int | None = None) -> None:
         super().__init__(cause)
         self.is_gone = status in (404, 410)
+        self.is_refused = self.is_gone or status in (401, 403)
 
 
 class Downloads:

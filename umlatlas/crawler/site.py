@@ -166,7 +166,7 @@ class Site:
                     url, None, True, MAX_SITEMAP_BYTES
                 )
             except DownloadFailed as error:
-                self._visit.is_complete &= error.is_gone
+                self._visit.is_complete &= error.is_refused or "robots.txt" in str(error)
                 continue
             if answer and (sitemap := self._sitemap_in(answer, url)):
                 urls += [each for each in dict.fromkeys(self._queued(sitemap)[: 2 * MOST_SITEMAPS]) if each not in urls]

@@ -19,7 +19,7 @@ _PLANTUML_DIGITS = str.maketrans(
     f"{string.digits}{string.ascii_uppercase}{string.ascii_lowercase}-_",
     f"{string.ascii_uppercase}{string.ascii_lowercase}{string.digits}+/",
 )
-_PACKED_PLANTUML = re.compile(r"(?:SRC=\[|<\?plantuml-src )([\w-]+)")
+_PACKED_PLANTUML = re.compile(r"(?:SRC=\[|<\?plantuml-src )((?:- (?=-)|[\w-])+)")  # a comment spells -- as - -
 _PLAIN_PLANTUML = re.compile(r"<!--[^@<>]{0,80}(@start[a-z]+)")
 _MERMAID_KIND = re.compile(r'aria-roledescription="([\w-]+)"')
 _DRAWIO_CONTENT = re.compile(r'\scontent="(&lt;mxfile[^"]*)"')
@@ -63,7 +63,8 @@ def _chunk_text(kind: bytes, rest: bytes) -> str:
 
 def _in_svg(svg: str) -> Iterator[EmbeddedSource]:
     if found := _PACKED_PLANTUML.search(svg):
-        yield EmbeddedSource("plantuml", _inflated(base64.b64decode(found[1].translate(_PLANTUML_DIGITS) + "==")))
+        digits = found[1].replace(" ", "").translate(_PLANTUML_DIGITS)
+        yield EmbeddedSource("plantuml", _inflated(base64.b64decode(f"{digits}==")))
     elif found := _PLAIN_PLANTUML.search(svg):
         yield EmbeddedSource("plantuml", svg[found.start(1) :].partition("-->")[0].replace("- -", "--"))
     elif found := _DRAWIO_CONTENT.search(svg):

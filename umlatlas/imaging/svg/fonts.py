@@ -36,6 +36,7 @@ def text_width(text: str, size: float, bold: bool) -> float:
 
 @cache
 def _advance(character: str, bold: bool) -> float:
+    character = " " if character.isspace() else character  # Pillow will not measure a line break
     is_full_width = character >= "\u2e80"
     return 1 if is_full_width else _font(bold).getlength(character) / _MEASURED_AT
 
