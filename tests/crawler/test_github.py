@@ -233,6 +233,6 @@ def test_a_killed_harvest_redoes_little_and_ends_as_an_undisturbed_one(atlas, gi
             assert atlas.search().total <= 3
             kill(process)
     assert atlas.crawl("user:ada").kept == 3
-    assert len(github.hits) <= needed + 2 * 8 * 3  # each kill wastes at most the repositories that were in hand
+    assert len(github.hits) <= needed + 2 * 20 * 3  # each kill wastes at most the repositories that were in hand
     assert contents(atlas) == wanted
     assert list(tmp_path.glob("atlas/scratch/*")) == []

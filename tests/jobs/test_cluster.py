@@ -85,7 +85,7 @@ def test_two_workers_one_of_them_killed_make_the_same_atlas_as_one_process(atlas
     assert contents(atlas) == wanted
     requests = Counter(hit.path.split("/")[2] for hit in github.hits if "/r7" not in hit.path and API not in hit.path)
     assert max(requests.values()) <= 6
-    assert sum(number > 3 for number in requests.values()) <= 9
+    assert sum(number > 3 for number in requests.values()) <= 21
 
 
 def test_a_slow_source_is_not_handed_out_twice_however_often_its_message_is(atlas, serve):

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from typing import TypeVar
 from urllib.parse import urlsplit
 
@@ -9,6 +10,7 @@ from scrapy import Request
 
 from umlatlas.crawler.downloads import NOT_A_CRAWL, DownloadFailed, Downloads
 from umlatlas.crawler.git import GitFailed, Repository
+from umlatlas.crawler.scrapy_settings import TRANSFERS_AT_ONCE
 from umlatlas.crawler.waits import MOST_STRIKES, Waits, penalty
 from umlatlas.errors import UnreadableSource
 
@@ -17,22 +19,31 @@ _TRIES = 3
 T = TypeVar("T")
 
 
+@dataclass
+class Traffic:
+    """What the remotes of one process share."""
+
+    room: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(TRANSFERS_AT_ONCE))
+    reached_hosts: set[str] = field(default_factory=set)
+
+
 class Remote:
-    def __init__(self, repository: Repository, waits: Waits, downloads: Downloads, reached_hosts: set[str]) -> None:
+    def __init__(self, repository: Repository, waits: Waits, downloads: Downloads, traffic: Traffic) -> None:
         self.repository, self._waits, self._downloads = repository, waits, downloads
-        self._reached_hosts, self._has_moved = reached_hosts, False
+        self._traffic, self._has_moved = traffic, False
 
     async def ask(self, step: Callable[[], Awaitable[T]]) -> T:
         host, strikes = urlsplit(self.repository.location).netloc, 0
         while True:
-            await self._waits.sit_out("git")
             try:
-                answer = await step()
-                self._reached_hosts.add(host)
+                async with self._traffic.room:
+                    await self._waits.sit_out("git")
+                    answer = await step()
+                self._traffic.reached_hosts.add(host)
                 return answer
             except GitFailed as error:
                 # A network that goes down in the night must not fail every repository that is still to come.
-                must_wait = error.status == 429 or (error.is_offline and host in self._reached_hosts)
+                must_wait = error.status == 429 or (error.is_offline and host in self._traffic.reached_hosts)
                 if must_wait and strikes < MOST_STRIKES:
                     self._waits.pause("git", error.retry_after or penalty(strikes))
                 elif error.status // 100 == 3 and not self._has_moved:

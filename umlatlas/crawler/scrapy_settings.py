@@ -34,7 +34,8 @@ DOWNLOADER_MIDDLEWARES = {
     "umlatlas.crawler.middlewares.addresses.PublicAddressesOnly": 760,
 }
 CONCURRENT_REQUESTS_PER_DOMAIN = 4
-DOWNLOAD_SLOTS = {"git": {"concurrency": 8}}
+TRANSFERS_AT_ONCE = 8
+DOWNLOAD_SLOTS = {"git": {"concurrency": TRANSFERS_AT_ONCE}}
 DOWNLOAD_TIMEOUT = 60
 DOWNLOAD_MAXSIZE = MAX_BYTES
 DOWNLOAD_WARNSIZE = 0

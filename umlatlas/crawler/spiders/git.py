@@ -11,7 +11,7 @@ from umlatlas.crawler.direct import DirectRepository, is_git_plain
 from umlatlas.crawler.git import Repository
 from umlatlas.crawler.ledger import Visit
 from umlatlas.crawler.licences import UNKNOWN
-from umlatlas.crawler.remote import Remote
+from umlatlas.crawler.remote import Remote, Traffic
 from umlatlas.crawler.sources import WHOLE, Kind
 from umlatlas.crawler.spiders.base import AtlasSpider
 from umlatlas.crawler.tree import NO_SUCH_FILE, Tree, take_outside_images
@@ -24,10 +24,11 @@ from umlatlas.pipelines.item import ImageItem
 class GitSpider(AtlasSpider):
     name = "git"
     kinds: tuple[Kind, ...] = ("git",)
+    sources_at_once = 20  # most of which are waiting for their images to be stored
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._reached_hosts: set[str] = set()
+        self._traffic = Traffic()
 
     async def read(self, visit: Visit) -> None:
         source, secret = visit.source, visit.source.secret(self.workspace.settings)
@@ -39,7 +40,7 @@ class GitSpider(AtlasSpider):
             else Repository(location, secret, scratch)
         )
         remote = Remote(
-            repository, Waits(self.workspace, self.ledger, location, bool(secret)), self.downloads, self._reached_hosts
+            repository, Waits(self.workspace, self.ledger, location, bool(secret)), self.downloads, self._traffic
         )
         try:
             # With nothing to compare the commit to, asking for it first would only cost requests.

@@ -10,7 +10,6 @@ Json = dict[str, Any]
 
 _WEIGHTS = {"words.names": 3, "words.folders": 1, "words.context": 1, "words.text": 2}
 _SCORED_PHRASES = 4
-_LONGEST_SLIP = 64  # a word's slips grow with the square of its length
 _CANDIDATES = MOST_SIMILAR * 3 // 2
 
 
@@ -69,7 +68,7 @@ def _matching(query: Query) -> Json:
 def _term(term: Term) -> Json:
     """A term's own spellings come first. Its slips are more than a query may have clauses, so they go as one set."""
     scored = [*term[:_SCORED_PHRASES], *(phrase for phrase in term[_SCORED_PHRASES:] if len(phrase) > 1)]
-    slips = [phrase[0] for phrase in term[_SCORED_PHRASES:] if len(phrase) == 1 and len(phrase[0]) <= _LONGEST_SLIP]
+    slips = [phrase[0] for phrase in term[_SCORED_PHRASES:] if len(phrase) == 1]
     options: list[Json] = []
     for field, weight in _WEIGHTS.items():
         options += ({"match_phrase": {field: {"query": " ".join(phrase), "boost": weight}}} for phrase in scored)
