@@ -106,7 +106,7 @@ def cluster(github, names, scratch):
         with Atlas(scratch / "viewer") as atlas:
             commands = [["umlatlas", "worker", "--workers", "1", "--data", scratch / name] for name in "ab"]
             workers = [subprocess.Popen(command, start_new_session=True) for command in commands]
-            atlas.enqueue("org:bench")
+            atlas.enqueue("org:bench", text=False)
             while atlas.runs(1)[0].visited < len(names) / 2:
                 time.sleep(1)
             os.killpg(workers[0].pid, signal.SIGKILL)
