@@ -100,7 +100,7 @@ def cluster(github, names, scratch):
 
     if not (scratch / "listed").exists():
         measured("crawl", "org:bench", "--data", scratch / "listed")
-    alone = contents(Atlas(scratch / "listed"))
+    alone, github.hits = contents(Atlas(scratch / "listed")), []
     with fresh_cluster() as variables:
         os.environ.update(variables)
         with Atlas(scratch / "viewer") as atlas:
