@@ -133,11 +133,16 @@ def test_a_limit_that_names_no_time_holds_for_a_minute_even_across_runs(atlas, g
     github.add("ada/shop")
     setattr(github, limited, [(403, {}, {"message": SECONDARY}) if "api" in limited else (429, {}, "")])
     waits = []
-    first = atlas.crawl("user:ada", max_time="3s", on_progress=lambda now: waits.append(now.step))
+
+    def stop_once_it_waits(progress):
+        if progress.step.startswith("Waiting for 127.0.0.1") and not waits:
+            waits.append(progress.step)
+            raise KeyboardInterrupt
+
+    assert atlas.crawl("user:ada", on_progress=stop_once_it_waits).outcome == "interrupted"
     asked = len(github.hits)
-    assert (first.outcome, atlas.crawl("user:ada", max_time="1s").outcome) == ("out of time", "out of time")
+    assert atlas.crawl("user:ada", max_time="2s").outcome == "out of time"
     assert len(github.hits) == asked
-    assert any(step.startswith("Waiting for 127.0.0.1") for step in waits)
     with atlas.catalog.reading() as connection:
         assert connection.exec_driver_sql("SELECT max(until) FROM pauses").scalar() > time.time() + 30
 

@@ -40,7 +40,7 @@ def ids(results):
 def test_text_trails_a_crawl_and_reading_goes_on_after_a_kill(atlas, examples_atlas):
     assert cli("crawl", EXAMPLES, "--no-text", "--json").rows[0]["read"] == 0
     kept = atlas.stats().kept
-    assert (id_of(CLASSES) in ids(atlas.search("customer")), atlas.health().unread) == (False, kept)
+    assert (atlas.show(id_of(CLASSES)).text, atlas.health().unread) == (None, kept)
 
     with started("read", "--workers", "1") as process:
         wait_for(lambda: atlas.health().unread < kept - 1)
@@ -48,7 +48,7 @@ def test_text_trails_a_crawl_and_reading_goes_on_after_a_kill(atlas, examples_at
     left = atlas.health().unread
     assert cli("read", "--json").rows == [{"read": left, "failures": []}]
     assert ids(atlas.search("customer")) == ids(examples_atlas.search("customer"))
-    assert id_of(CLASSES) in ids(atlas.search("customer"))
+    assert "Customer" in atlas.show(id_of(CLASSES)).text
     assert (atlas.health().unread, atlas.health().unindexed, atlas.crawl(EXAMPLES).read) == (0, 0, 0)
 
 

@@ -80,7 +80,7 @@ def test_runs_never_overlap_and_a_killed_one_is_taken_up(atlas, serve):
 
 
 def test_a_run_that_spends_its_budget_goes_on_the_next_time(github, tmp_path):
-    github.commit("ada/a", {"a.png": SEQUENCE})
+    github.commit("ada/r110-pictures", {"a.png": SEQUENCE})
     for number in range(120):
         github.add(f"ada/r{number}")
     github.latency = 0.2

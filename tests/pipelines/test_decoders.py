@@ -34,9 +34,10 @@ def test_a_decoder_that_hangs_costs_one_image(pool, monkeypatch):
 
 
 def test_a_decoder_that_crashes_costs_one_image(pool):
+    others = set(psutil.Process().children())
     answer = pool.examine(SLOW_SVG)
     time.sleep(0.1)
-    (decoder,) = (child for child in psutil.Process().children() if "decoder_process" in " ".join(child.cmdline()))
+    (decoder,) = set(psutil.Process().children()) - others
     os.kill(decoder.pid, signal.SIGKILL)
     with pytest.raises(UnreadableImage, match="crashed"):
         answer.result()
