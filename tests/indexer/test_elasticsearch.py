@@ -226,7 +226,7 @@ def test_a_vector_of_zeros_is_like_nothing(index):
 
 def test_the_longest_queries_are_answered(index):
     put(index, "a")
-    for text in ("x" * 1000, " ".join(f"word{number}" for number in range(130))):
+    for text in (f"{'x' * 64} {'y' * 930}", " ".join(f"word{number}" for number in range(130))):
         assert index.search(forgiving(parse_query(text)), 1).total == 0
 
 

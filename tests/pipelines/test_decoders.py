@@ -34,10 +34,9 @@ def test_a_decoder_that_hangs_costs_one_image(pool, monkeypatch):
 
 
 def test_a_decoder_that_crashes_costs_one_image(pool):
-    others = set(psutil.Process().children())
     answer = pool.examine(SLOW_SVG)
     time.sleep(0.1)
-    (decoder,) = set(psutil.Process().children()) - others
+    decoder = max(psutil.Process().children(), key=psutil.Process.create_time)  # an open atlas may have its own
     os.kill(decoder.pid, signal.SIGKILL)
     with pytest.raises(UnreadableImage, match="crashed"):
         answer.result()
