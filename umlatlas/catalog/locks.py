@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,6 +25,10 @@ class Locks:
 
     def close(self) -> None:
         raise NotImplementedError
+
+    def take_first_free(self, prefix: str) -> str:
+        """Of PREFIX-0, PREFIX-1 and so on. Returns its name."""
+        return next(name for number in count() if self.take(name := f"{prefix}-{number}"))
 
     @contextmanager
     def trying(self, name: str) -> Iterator[bool]:

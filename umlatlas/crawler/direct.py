@@ -44,7 +44,7 @@ class DirectRepository(Repository):
         self._blobs: dict[str, bytes] | None = None
 
     async def fetch_head(self) -> str | None:
-        if self._is_smooth and (refs := await self._refs("HEAD")) is not None:
+        if (refs := await self._refs("HEAD")) is not None:
             if head := refs.get("HEAD"):
                 await self.fetch_trees(head)
             return head

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, get_args
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -16,14 +16,14 @@ from umlatlas.catalog.sightings import mark_gone
 from umlatlas.catalog.tables import Row, now, stamp
 from umlatlas.catalog.tasks import Tasks
 from umlatlas.crawler.beginning import begin_run, source_row, task_row
+from umlatlas.crawler.completion import backlog_of_run, is_finished
 from umlatlas.crawler.plan import Job, Limits
 from umlatlas.crawler.recovery import clear_up_after, recover, scratch_of
 from umlatlas.crawler.sources import Kind, Source
 from umlatlas.errors import AtlasError, UnreadableSource
-from umlatlas.pipelines.read import backlog_of
 from umlatlas.pipelines.workspace import Workspace
 
-COUNT_REACHED = "count reached"
+_COUNT_REACHED = "count reached"
 SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_IN_A_SHIFT = 300
 _MOST_NOTES = 100
@@ -78,7 +78,7 @@ class Ledger:
         with self._catalog.reading() as connection:
             run = runs.run_with_crawl(connection, run_id)
             self.run, self.tasks, self._limits = run, Tasks(run.crawl_id), Limits(**run.limits)
-            self.backlog = backlog_of(run.crawl_id) if self._limits.reads_text else None
+            self.backlog = backlog_of_run(run)
             self.kinds = self.tasks.kinds(connection)
             self._recount(connection)
         if done := workspace.progress.sources_done:
@@ -97,6 +97,11 @@ class Ledger:
     @property
     def is_winding_down(self) -> bool:
         return self.outcome is not None or self.is_past_its_shift
+
+    @property
+    def is_cut_short(self) -> bool:
+        """A count that is reached still lets the sources in hand be finished and read; any other outcome does not."""
+        return self.outcome not in (None, _COUNT_REACHED)
 
     async def claim(self, kind: Kind) -> Visit | None:
         """Waits while more may come: from a listing, or back from another process that could die."""
@@ -184,8 +189,8 @@ class Ledger:
     def _is_count_reached(self, connection: sa.Connection) -> bool:
         goals = self._limits.until.items()
         if not self.outcome and goals and all(count_kept(connection, name) >= number for name, number in goals):
-            self.outcome = COUNT_REACHED
-        return self.outcome == COUNT_REACHED
+            self.outcome = _COUNT_REACHED
+        return self.outcome == _COUNT_REACHED
 
     def _recount(self, connection: sa.Connection) -> None:
         states, progress = self.tasks.count_states(connection), self._workspace.progress
@@ -197,12 +202,10 @@ class Ledger:
             self._settle_sample()
         with self._catalog.writing() as connection:
             self._noted(connection)
-            is_open = any(self.tasks.is_open(connection, kind) for kind in get_args(Kind))
-            is_unread = self.backlog and self.backlog.has_any(connection, unclaimed=not self.is_shift)
-            if is_finished := not (error or is_open or is_unread or self.tasks.most_urgent(connection)):
+            if is_done := not error and is_finished(connection, self.tasks, self.backlog, awaits_readers=self.is_shift):
                 runs.end_crawl(connection, self.run.crawl_id)
-            outcome = "done" if is_finished else f"error: {error}" if error else self.outcome or "interrupted"
-            if is_finished or self.outcome or not self.is_shift:
+            outcome = "done" if is_done else f"error: {error}" if error else self.outcome or "interrupted"
+            if is_done or self.outcome or not self.is_shift:
                 runs.end_run(connection, self.run, outcome)
         is_a_crash = error is not None and not isinstance(error, AtlasError)
         clear_up_after(self._holder, self._catalog, self._workspace.settings.data, has_died=is_a_crash)

@@ -1,10 +1,11 @@
 """git's wire formats: packet lines, packs and trees."""
 
-import hashlib
 import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+
+from umlatlas.imaging.formats import git_object_id
 
 MOST_UNPACKED_BYTES = 64 * 2**20
 _MOST_ENTRIES = 200_000
@@ -61,7 +62,7 @@ def _unpacked(pack: memoryview) -> dict[str, bytes]:
             whole.append((_KINDS[kind], data))
     objects = {}
     for name, data in whole:  # which grows as deltas find their bases
-        object_id = hashlib.sha1(b"%b %d\0%b" % (name, len(data), data), usedforsecurity=False).hexdigest()
+        object_id = git_object_id(data, name)
         objects[object_id] = data
         for delta in deltas.pop(object_id, ()):
             whole.append((name, patched := _patched(data, delta, room)))

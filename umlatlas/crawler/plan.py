@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from os import fspath
 from pathlib import Path
 from typing import Any, TypedDict
@@ -78,8 +78,8 @@ def job_for(settings: Settings, typed: Iterable[StrPath], plan: Plan) -> Job:
         raise UsageError(
             "A random order needs the whole list first. Give all: a range of ids, such as all:1000..90000."
         )
-    limits = Limits(_counts(plan.get("until"), settings), _seconds(plan.get("max_time")), _bytes(plan.get("max_disk")))
-    limits = replace(limits, reads_text=plan.get("text", True))
+    budgets = _seconds(plan.get("max_time")), _bytes(plan.get("max_disk"))
+    limits = Limits(_counts(plan.get("until"), settings), *budgets, reads_text=plan.get("text", True))
     return Job(settings, merged(sources), " ".join(titles)[:_LONGEST_TITLE], sample, seed, limits)
 
 

@@ -16,7 +16,7 @@ from scrapy.utils.defer import deferred_from_coro
 from umlatlas.catalog.counts import Met, count, failures
 from umlatlas.catalog.readings import Backlog
 from umlatlas.crawler import scrapy_settings
-from umlatlas.crawler.ledger import COUNT_REACHED, Ledger
+from umlatlas.crawler.ledger import Ledger
 from umlatlas.crawler.plan import Job
 from umlatlas.errors import AtlasError, IndexUnavailable
 from umlatlas.indexer.sync import Indexer, in_the_background
@@ -81,7 +81,7 @@ def _run_spiders(workspace: Workspace, ledger: Ledger, report: OnProgress) -> No
 
     async def watch() -> None:
         asyncio.get_running_loop().add_reader(sys.stdin, stop_asked.set)
-        while not (stop_asked.is_set() or workspace.fatal_error) and ledger.outcome in (None, COUNT_REACHED):
+        while not (stop_asked.is_set() or workspace.fatal_error or ledger.is_cut_short):
             report(workspace.progress)
             await asyncio.sleep(_SECONDS_BETWEEN_REPORTS)
             try:
@@ -101,7 +101,7 @@ def _read(backlog: Backlog, workspace: Workspace, ledger: Ledger, report: OnProg
     def should_stop() -> bool:
         ledger.check_limits()
         is_asked_to = bool(select.select([sys.stdin], [], [], 0)[0])
-        return is_asked_to or ledger.is_past_its_shift or ledger.outcome not in (None, COUNT_REACHED)
+        return is_asked_to or ledger.is_past_its_shift or ledger.is_cut_short
 
     try:
         return read_backlog(backlog, workspace.catalog, workspace.decoders, report, should_stop)

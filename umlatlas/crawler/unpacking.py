@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from umlatlas.catalog.places import record_document, remember
 from umlatlas.errors import UnreadableImage
-from umlatlas.imaging.formats import git_blob_id, is_document
+from umlatlas.imaging.formats import git_object_id, is_document
 from umlatlas.pipelines.item import ImageItem
 from umlatlas.pipelines.workspace import Workspace
 
@@ -39,7 +39,7 @@ async def _unpacked(item: ImageItem, data: bytes, document_id: str, workspace: W
         (hashlib.sha256(each).hexdigest(), part.page, part.words) for each, part in zip(contents, parts, strict=True)
     ]
     with workspace.catalog.writing() as connection:
-        record_document(connection, document_id, git_blob_id(data), listed)
+        record_document(connection, document_id, git_object_id(data), listed)
     _remember(item, document_id, workspace)
     return [
         _picture(item, part.page, part.words, data=content, flaw=part.error)

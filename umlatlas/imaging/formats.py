@@ -78,8 +78,8 @@ def read_image_file(path: Path) -> bytes:
         raise UnreadableImage(f"cannot be read: {error.strerror}") from error
 
 
-def git_blob_id(data: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+def git_object_id(data: bytes, kind: bytes = b"blob") -> str:
+    return hashlib.sha1(b"%b %d\0%b" % (kind, len(data), data), usedforsecurity=False).hexdigest()
 
 
 def files_under(folder: Path, on_error: Callable[[OSError], object]) -> Iterator[Path]:

@@ -37,8 +37,10 @@ class Indexer:
 
     def catch_up(self, stop: threading.Event | None = None) -> None:
         """Unless another process is at it."""
-        if self._pending(self.index.position()) == []:
-            return
+        if self._pending(self.index.position()) != []:
+            self._take_in_changes(stop)
+
+    def _take_in_changes(self, stop: threading.Event | None) -> None:
         with self._one_thread, self._turn() as is_ours:
             while is_ours and not (stop and stop.is_set()):
                 if (batch := self._pending(position := self.index.position())) == []:
@@ -56,7 +58,7 @@ class Indexer:
         position = self.index.position()
         if self._pending(position) != []:
             with suppress(IndexUnavailable) if position != START else nullcontext():
-                self.catch_up()
+                self._take_in_changes(None)
 
     def _pending(self, position: tuple[int, str]) -> list[tuple[int, str]] | None:
         """None if the index has to start again: it is new, or of another catalog, or the catalog was restored."""

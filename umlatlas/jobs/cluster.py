@@ -15,12 +15,13 @@ from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import Row
 from umlatlas.catalog.tasks import Tasks
 from umlatlas.crawler.beginning import begin_run
+from umlatlas.crawler.completion import backlog_of_run, is_finished
 from umlatlas.crawler.launch import run_crawl
 from umlatlas.crawler.plan import Job, shaped_by
 from umlatlas.crawler.recovery import recover
 from umlatlas.crawler.sources import Kind
 from umlatlas.errors import AtlasError, UsageError, need_extra
-from umlatlas.pipelines.read import backlog_of, recover_readings
+from umlatlas.pipelines.read import recover_readings
 from umlatlas.records import Run, unwatched
 from umlatlas.settings import Settings
 
@@ -97,15 +98,14 @@ def _take_a_shift(run: Row, catalog: Catalog, settings: Settings, should_stop: C
 
 def _has_work(run: Row, catalog: Catalog) -> bool:
     """A crawl with nothing left at all still needs a shift to close it."""
-    tasks, backlog = Tasks(run.crawl_id), backlog_of(run.crawl_id) if run.limits["reads_text"] else None
+    tasks, backlog = Tasks(run.crawl_id), backlog_of_run(run)
     with catalog.reading() as connection:
         if any(tasks.first(connection, kind) for kind in get_args(Kind)) or (
             backlog and backlog.has_any(connection, unclaimed=True)
         ):
             return True
         if not tasks.most_urgent(connection):
-            is_open = any(tasks.is_open(connection, kind) for kind in get_args(Kind))
-            return not (is_open or (backlog and backlog.has_any(connection, unclaimed=False)))
+            return is_finished(connection, tasks, backlog, awaits_readers=True)
     with catalog.locks.trying(tasks.describing_lock) as is_unattended:
         return is_unattended
 

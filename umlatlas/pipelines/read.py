@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
-from itertools import count
 
 from umlatlas import reader
 from umlatlas.catalog import readings
@@ -41,7 +40,7 @@ def read_backlog(
     backlog: Backlog, catalog: Catalog, decoders: Decoders, on_progress: OnProgress, should_stop: Callable[[], bool]
 ) -> Read:
     """Each text is committed alone, so a stopped run loses only the pictures in hand."""
-    holder = next(name for number in count() if catalog.locks.take(name := f"read-{number}"))
+    holder = catalog.locks.take_first_free("read")
     try:
         _hand_back(catalog, holder)
         recover_readings(catalog)

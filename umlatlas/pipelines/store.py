@@ -12,7 +12,7 @@ from umlatlas.catalog.places import remember
 from umlatlas.catalog.readings import record_vector
 from umlatlas.catalog.sightings import record_sighting
 from umlatlas.classifier import descriptor_format
-from umlatlas.imaging.formats import git_blob_id
+from umlatlas.imaging.formats import git_object_id
 from umlatlas.pipelines.examination import Examination
 from umlatlas.pipelines.item import ImageItem
 from umlatlas.pipelines.workspace import Stage
@@ -87,7 +87,7 @@ class Store(Stage):
             connection,
             image_id,
             found.verdict,
-            git_blob=git_blob_id(data),
+            git_blob=git_object_id(data),
             size=len(data),
             error=found.error,
             format=found.format,

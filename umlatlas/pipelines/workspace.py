@@ -4,7 +4,6 @@ import asyncio
 from collections import deque
 from concurrent.futures import Future
 from contextlib import suppress
-from itertools import count
 from typing import Self
 
 from scrapy.crawler import Crawler
@@ -37,7 +36,7 @@ class Workspace:
         self.catalog = Catalog(settings, create=True)
         if settings.database_url:
             self._check_that_files_are_shared()
-        self.holder = next(name for number in count() if self.catalog.locks.take(name := f"crawl-{number}"))
+        self.holder = self.catalog.locks.take_first_free("crawl")
         """The lock by which other processes can tell that this one is alive."""
         self.opened = now()
         self.known = Known(settings.kept_types, model.result().version if refetch else None)
