@@ -4,7 +4,18 @@ from typing import Annotated
 
 import typer
 
-from umlatlas.cli import accounting, crawling, curating, finding, learning, scheduling, serving
+from umlatlas.cli import (
+    accounting,
+    crawling,
+    curating,
+    extracting,
+    finding,
+    impact,
+    learning,
+    scheduling,
+    serving,
+    transforming,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -28,8 +39,11 @@ for panel, commands in {
     "Collect": (crawling.crawl, crawling.read, crawling.worker, crawling.classify),
     "Find": (finding.search, finding.show, serving.serve, accounting.stats, accounting.sources, finding.export),
     "Curate": (curating.label, curating.reclassify, curating.reindex),
+    "Read": (extracting.extract,),
     "Learn": (learning.train, learning.evaluate, learning.corpus, learning.synthesize),
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 app.add_typer(scheduling.app, name="schedule", rich_help_panel="Collect")
+app.add_typer(transforming.app, name="transform", rich_help_panel="Learn")
+app.add_typer(impact.app, name="impact", rich_help_panel="Learn")

@@ -1,0 +1,5 @@
+"""extract"""
+
+
+def extract() -> None:
+    """Read class diagrams and iStar models out of pictures."""

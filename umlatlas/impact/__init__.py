@@ -1,0 +1,1 @@
+"""Which components a change request will touch."""

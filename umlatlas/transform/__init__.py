@@ -1,0 +1,1 @@
+"""Model transformations learned from examples."""
