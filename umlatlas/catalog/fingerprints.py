@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from umlatlas.catalog.database import upsert
 from umlatlas.catalog.groups import regroup
-from umlatlas.catalog.tables import Row, fingerprints, images, matches, uncompared
+from umlatlas.catalog.tables import Row, fingerprints, images, matches, sightings, tasks, uncompared
 
 _BANDS = 3
 _MOST_BITS_APART = 8
@@ -62,8 +62,14 @@ def record_fingerprint(connection: sa.Connection, image_id: str, fingerprint: Fi
     return resembles
 
 
-def uncompared_ids(connection: sa.Connection) -> list[str]:
-    return list(connection.scalars(sa.select(uncompared.c.image_id)))
+def uncompared_ids(connection: sa.Connection, crawl_id: int | None = None) -> set[str]:
+    """All, or those in one crawl's sources."""
+    is_in_crawl = sa.exists().where(
+        sightings.c.image_id == uncompared.c.image_id,
+        tasks.c.source_id == sightings.c.source_id,
+        tasks.c.crawl_id == crawl_id,
+    )
+    return set(connection.scalars(sa.select(uncompared.c.image_id).where(is_in_crawl if crawl_id else sa.true())))
 
 
 def with_candidates(connection: sa.Connection, image_id: str) -> list[Row]:

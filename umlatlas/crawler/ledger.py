@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from umlatlas.catalog import runs, sources
 from umlatlas.catalog.counts import count_kept
+from umlatlas.catalog.fingerprints import uncompared_ids
 from umlatlas.catalog.sightings import mark_gone
 from umlatlas.catalog.tables import Row, now, stamp
 from umlatlas.catalog.tasks import Tasks
@@ -196,13 +197,19 @@ class Ledger:
         states, progress = self.tasks.count_states(connection), self._workspace.progress
         progress.sources, progress.sources_done = sum(states.values()), states.get("done", 0) + states.get("failed", 0)
 
+    def _is_finished(self, connection: sa.Connection) -> bool:
+        """A worker may have died since this one's spiders closed. The next shift then makes its comparisons."""
+        if self.is_shift and uncompared_ids(connection, self.run.crawl_id) - self._workspace.incomparable:
+            return False
+        return is_finished(connection, self.tasks, self.backlog, awaits_readers=self.is_shift)
+
     def close(self, error: BaseException | None) -> str:
         """Returns the outcome. A queued run stays open for other workers unless it is finished."""
         if not self._is_settled:
             self._settle_sample()
         with self._catalog.writing() as connection:
             self._noted(connection)
-            if is_done := not error and is_finished(connection, self.tasks, self.backlog, awaits_readers=self.is_shift):
+            if is_done := not error and self._is_finished(connection):
                 runs.end_crawl(connection, self.run.crawl_id)
             outcome = "done" if is_done else f"error: {error}" if error else self.outcome or "interrupted"
             if is_done or self.outcome or not self.is_shift:

@@ -7,7 +7,7 @@ the next, and answers with a shift of claiming sources. So a message that is del
 import logging
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any, get_args
 
 from umlatlas.catalog import runs
@@ -20,7 +20,8 @@ from umlatlas.crawler.launch import run_crawl
 from umlatlas.crawler.plan import Job, shaped_by
 from umlatlas.crawler.recovery import recover
 from umlatlas.crawler.sources import Kind
-from umlatlas.errors import AtlasError, UsageError, need_extra
+from umlatlas.errors import AtlasError, IndexUnavailable, UsageError, need_extra
+from umlatlas.indexer.sync import Indexer
 from umlatlas.pipelines.read import recover_readings
 from umlatlas.records import Run, unwatched
 from umlatlas.settings import Settings
@@ -94,6 +95,9 @@ def _take_a_shift(run: Row, catalog: Catalog, settings: Settings, should_stop: C
         return
     _log.warning("Working on run %d: %s", run.id, run.title)
     run_crawl(Job(shaped_by(run.options, settings), shift_of=run.id), unwatched, should_stop)
+    if settings.elasticsearch_url:  # another worker may have made its last change, and died, as this shift closed
+        with suppress(IndexUnavailable), closing(Indexer(settings, catalog)) as indexer:
+            indexer.catch_up()
 
 
 def _has_work(run: Row, catalog: Catalog) -> bool:

@@ -16,6 +16,7 @@ from umlatlas.records import Failure, OnProgress, Progress, Read
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 _BATCH = 64
+_FROM_THE_START = (-1, "")
 
 
 def backlog_of(crawl_id: int | None = None) -> Backlog:
@@ -61,7 +62,7 @@ def _read(
     with catalog.reading() as connection:
         progress = Progress(found=backlog.size(connection), step="Reading")
     in_hand: dict[Future[tuple[str, str]], tuple[str, str]] = {}
-    failures, after = [], (-1, "")
+    failures, after = [], _FROM_THE_START
     while not should_stop():
         while len(in_hand) <= decoders.size:
             with catalog.writing() as connection:
@@ -70,7 +71,11 @@ def _read(
             after, path = (image.version, image.id), catalog.files.path(image.id, image.format)
             in_hand[decoders.read(path)] = image.id, path
         if not in_hand:
-            break
+            if after == _FROM_THE_START:
+                break
+            recover_readings(catalog)  # other processes may have died, or added pictures, behind our place
+            after = _FROM_THE_START
+            continue
         for future in wait(in_hand, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
             (image_id, path), text, method, error = in_hand.pop(future), "", None, None
             try:

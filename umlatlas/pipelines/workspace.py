@@ -43,6 +43,8 @@ class Workspace:
         self.progress = Progress()
         self.decoding = self.stored_bytes = 0
         self.in_progress: dict[str, asyncio.Event] = {}
+        self.incomparable: set[str] = set()
+        """Images whose comparison failed here. They stay queued for a later run."""
         self.notes: deque[str] = deque(maxlen=_MOST_NOTES)
         self.fatal_error: BaseException | None = None
 
