@@ -13,7 +13,6 @@ import pytest
 
 from tests.indexer.test_contract import EVERYTHING, document, matching, put, vector
 from umlatlas import layout
-from umlatlas.errors import AtlasError
 from umlatlas.indexer.embedded import EmbeddedIndex, tables
 from umlatlas.indexer.interface import START, Query
 from umlatlas.indexer.words import parse_query
@@ -97,15 +96,12 @@ def test_a_lost_damaged_or_outdated_file_starts_again(index, tmp_path, spoil):
     assert matching(index) == "b"
 
 
-def test_damage_that_a_search_finds_is_told_and_mended_for_everyone(index, other, tmp_path):
+def test_damage_that_a_search_finds_is_mended_for_everyone(index, other, tmp_path):
     put(other, document("a"))
     assert matching(other) == "a"
     change_file(tmp_path, "UPDATE chunks SET data = zeroblob(length(data))")
-    with pytest.raises(AtlasError, match="damaged"):
-        index.search(EVERYTHING, 10)
-    assert other.position() == START
-    put(other, document("b"))
-    assert matching(index) == matching(other) == "b"
+    with closing(EmbeddedIndex(tmp_path, refill=lambda: put(other, document("b")))) as mending:
+        assert matching(mending) == matching(index) == matching(other) == "b"
 
 
 def count_up(folder, last):

@@ -150,6 +150,13 @@ def test_an_index_that_is_ahead_of_a_restored_catalog_starts_again(atlas, tmp_pa
     assert Atlas(tmp_path / "backup").search().total == 1
 
 
+def test_a_search_that_meets_a_damaged_index_succeeds(atlas, tmp_path):
+    atlas.crawl(write_files(tmp_path / "in", {"a.png": SEQUENCE}), text=False)
+    with closing(sqlite3.connect(tmp_path / "atlas/index.sqlite")) as connection, connection:
+        connection.execute("UPDATE chunks SET data = zeroblob(length(data))")
+    assert ids(atlas.search()) == {id_of(SEQUENCE)}
+
+
 def test_the_manuals_example_runs_inside_an_event_loop_as_in_jupyter(tmp_path):
     shutil.copytree(EXAMPLES / "shop", tmp_path / "examples")
     code, names = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[0], {}

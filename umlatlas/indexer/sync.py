@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 
@@ -18,29 +18,36 @@ from umlatlas.settings import Settings
 
 _BATCH = 2000
 _SECONDS_BETWEEN, _SECONDS_AFTER_A_FAULT = 1, 15
+_SECONDS_FOR_A_TURN = 10
 
 
-def open_index(settings: Settings) -> SearchIndex:
+def open_index(settings: Settings, refill: Callable[[], object]) -> SearchIndex:
     if settings.elasticsearch_url:
         from umlatlas.indexer.elasticsearch import ElasticsearchIndex
 
         return ElasticsearchIndex(settings)
     from umlatlas.indexer.embedded import EmbeddedIndex
 
-    return EmbeddedIndex(settings.data)
+    return EmbeddedIndex(settings.data, refill)
 
 
 class Indexer:
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
-        self.index, self._catalog, self._is_shared = open_index(settings), catalog, bool(settings.elasticsearch_url)
+        self._catalog, self._is_shared = catalog, bool(settings.elasticsearch_url)
+        self.index = open_index(settings, refill=self.catch_up)
         self._one_thread = threading.Lock()
 
-    def catch_up(self, stop: threading.Event | None = None) -> None:
-        """Unless another process is at it."""
-        if self._pending(self.index.position()) != []:
-            self._take_in_changes(stop)
+    def catch_up(self) -> None:
+        """Another process that is at it could die, so it is waited for; but not for as long as a rebuilding takes."""
+        deadline = time.monotonic() + _SECONDS_FOR_A_TURN
+        while not self.try_to_catch_up() and time.monotonic() < deadline:
+            time.sleep(0.1)
 
-    def _take_in_changes(self, stop: threading.Event | None) -> None:
+    def try_to_catch_up(self, stop: threading.Event | None = None) -> bool:
+        """False if another process is at it."""
+        return self._pending(self.index.position()) == [] or self._take_in_changes(stop)
+
+    def _take_in_changes(self, stop: threading.Event | None) -> bool:
         with self._one_thread, self._turn() as is_ours:
             while is_ours and not (stop and stop.is_set()):
                 if (batch := self._pending(position := self.index.position())) == []:
@@ -52,6 +59,7 @@ class Indexer:
                 with self._catalog.reading() as connection:
                     documents = documents_for(connection, self._catalog.files, ids)
                 self.index.advance(position, batch[-1], ids, documents)
+        return is_ours
 
     def catch_up_if_allowed(self) -> None:
         """A server that takes no writes from us can still be searched, unless it has nothing at all."""
@@ -115,7 +123,7 @@ def in_the_background(settings: Settings) -> Iterator[None]:
             try:
                 with closing(Catalog(settings)) as catalog, closing(Indexer(settings, catalog)) as indexer:
                     while not stop.is_set():
-                        indexer.catch_up(stop)
+                        indexer.try_to_catch_up(stop)
                         stop.wait(_SECONDS_BETWEEN)
             except AtlasError as error:
                 stop.wait(_SECONDS_AFTER_A_FAULT if isinstance(error, IndexUnavailable) else _SECONDS_BETWEEN)

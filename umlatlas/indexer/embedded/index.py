@@ -3,7 +3,7 @@
 import shutil
 import sys
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -18,8 +18,9 @@ _NEW = "index.new"
 
 
 class EmbeddedIndex:
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._file = folder, IndexFile(folder)
+    def __init__(self, folder: Path, refill: Callable[[], object] = lambda: None) -> None:
+        """A search that finds the file damaged empties it, calls `refill`, and looks again."""
+        self._folder, self._file, self._refill = folder, IndexFile(folder), refill
         self._mirror: Mirror | None = None
         self._searching = threading.Lock()
 
@@ -47,7 +48,14 @@ class EmbeddedIndex:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def search(self, query: Query, limit: int, offset: int = 0, with_facets: bool = False) -> Found:
-        with self._searching, self._file.transaction() as (connection, state):
+        with self._searching:
+            with suppress(UnusableIndex):
+                return self._search(query, limit, offset, with_facets)
+            self._refill()
+            return self._search(query, limit, offset, with_facets)
+
+    def _search(self, query: Query, limit: int, offset: int, with_facets: bool) -> Found:
+        with self._file.transaction() as (connection, state):
             mirror, self._mirror = self._mirror, None  # an interruption could leave it half up to date
             if not mirror or mirror.epoch != state.epoch:
                 mirror = Mirror(state.epoch)
