@@ -33,6 +33,9 @@ class Member:
     parameters: str | None = None
     default: str | None = None
     confidence: float = 1.0
+    multiplicity: str | None = None
+    static: bool = False
+    abstract: bool = False
 
 
 @dataclass
