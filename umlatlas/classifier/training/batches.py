@@ -1,8 +1,7 @@
 """Batches of one shape each. A training batch depends only on the seed and its step, so a run resumes exactly."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -117,14 +116,6 @@ class TrainingBatches(torch.utils.data.Dataset[Batch]):
         fragments = int(_FRAGMENT_SHARE * len(chosen)) if self._teacher_sides else 0
         targets[:fragments] = NO_LABEL  # the teachers say what a fragment is
         return self._views.varied(examples, sides, float(ASPECTS[shape]), rng, fragments), targets
-
-
-class StepsFrom:
-    def __init__(self, first: int) -> None:
-        self._first = first
-
-    def __iter__(self) -> Iterator[int]:
-        return count(self._first)
 
 
 class PlainBatches(torch.utils.data.Dataset[tuple[Tensor, Tensor]]):

@@ -14,7 +14,8 @@ from umlatlas.classifier.training import examples as data
 from umlatlas.classifier.training.batches import targets_of
 from umlatlas.classifier.training.calibration import calibrated, final_probabilities, uncalibrated
 from umlatlas.classifier.training.examples import Example
-from umlatlas.classifier.training.fitting import CHECKPOINT, Fitter
+from umlatlas.classifier.training.fitting import Fitter
+from umlatlas.classifier.training.loop import CHECKPOINT
 from umlatlas.classifier.training.pages import prepare_pages
 from umlatlas.classifier.training.recipe import Recipe
 from umlatlas.classifier.training.saving import export, load_weights

@@ -51,16 +51,21 @@ def load_weights(file: Path) -> Weights:
 
 def export(model: nn.Module, architecture: str, decision: Decision, file: Path) -> None:
     side = decision.looks[0].side
-    any_size = {axis: 32 * torch.export.Dim(name, min=2, max=64) for axis, name in ((2, "rows"), (3, "columns"))}
     is_ink = decision.view == "ink"
     probe = torch.zeros(1, 1, *((side // 32 * 32, side // 32 * 32 + 32) if is_ink else (side, side)))
+    about = {METADATA_KEY: decision.to_json(), _ARCHITECTURE_KEY: architecture}
+    write_onnx(model, probe, about, file, is_any_size=is_ink)
+
+
+def write_onnx(model: nn.Module, probe: Tensor, about: dict[str, str], file: Path, *, is_any_size: bool) -> None:
+    any_size = {axis: 32 * torch.export.Dim(name, min=2, max=64) for axis, name in ((2, "rows"), (3, "columns"))}
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             copy.deepcopy(model).to("cpu", memory_format=torch.contiguous_format).eval(),  # type: ignore[call-overload]
             (probe,),
             input_names=["view"],
-            dynamic_shapes=(any_size,) if is_ink else None,
+            dynamic_shapes=(any_size,) if is_any_size else None,
             optimize=False,  # it would fold batch norm into the weights; ONNX Runtime does that on loading
             verbose=False,
         )
@@ -68,7 +73,7 @@ def export(model: nn.Module, architecture: str, decision: Decision, file: Path) 
     _tidy(program.model)
     proto = program.model_proto
     _store_in_half_precision(proto.graph)
-    helper.set_model_props(proto, {METADATA_KEY: decision.to_json(), _ARCHITECTURE_KEY: architecture})
+    helper.set_model_props(proto, about)
     write_whole(file, proto.SerializeToString())
 
 

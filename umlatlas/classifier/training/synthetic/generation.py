@@ -93,8 +93,13 @@ def _order(tool: Tool, dice: Dice) -> Order:
     else:
         weights = _OTHER_WEIGHTS if dice.chance(_OTHER_SHARE) else _UML_WEIGHTS
     label = dice.weighted({label: weight for label, weight in weights.items() if label in tool.labels})
+    return Order(label, any_words(dice))
+
+
+def any_words(dice: Dice) -> Words:
+    """In one of the languages that the installed fonts can show."""
     legible = {language: language.share for language in LANGUAGES if families_showing(language.rarest_letter)}
-    return Order(label, Words(dice, dice.weighted(legible or {LANGUAGES[0]: 1})))
+    return Words(dice, dice.weighted(legible or {LANGUAGES[0]: 1}))
 
 
 def _save(picture: Picture, path: Path) -> None:

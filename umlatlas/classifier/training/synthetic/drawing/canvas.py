@@ -39,8 +39,13 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Path:
+    points: Sequence[complex]
+
+
+@dataclass(frozen=True)
 class Element:
-    """A node (with a box) or an edge (with points), and the texts drawn for it."""
+    """A node (with a box) or an edge (with points), and the texts drawn for it. A fact may be a `Path`."""
 
     facts: dict[str, object]
     place: Box | list[complex]
@@ -58,22 +63,27 @@ class Canvas:
         self.marks: list[Stroke | Text] = []
         self.nodes: list[Element] = []
         self.edges: list[Element] = []
+        self.markers: list[Element] = []
+        self.icons: list[Box] = []
 
     def line(self, *points: complex, dashed: bool = False, weight: float = 1, colour: str = "") -> None:
         self.marks.append(Stroke(points, colour or self.look.line, weight * self.look.weight, dashed))
 
-    def shape(self, points: Sequence[complex], fill: str = "", *, dashed: bool = False, weight: float = 1) -> None:
-        self.marks.append(Stroke([*points, points[0]], self.look.line, weight * self.look.weight, dashed, fill))
+    def shape(
+        self, points: Sequence[complex], fill: str = "", *, dashed: bool = False, weight: float = 1, colour: str = ""
+    ) -> None:
+        closed = [*points, points[0]]
+        self.marks.append(Stroke(closed, colour or self.look.line, weight * self.look.weight, dashed, fill))
 
     def body(self, points: Sequence[complex], fill: str, *, dashed: bool = False) -> None:
         """A shape with the look's shadow and gradient."""
         look = self.look
         if look.shadow:
             self.shape([point + look.shadow * (1 + 1j) for point in points], mix(look.paper, "#000000", 0.22), weight=0)
-        self.marks.append(Stroke([*points, points[0]], look.line, look.weight, dashed, fill, look.fade))
+        self.marks.append(Stroke([*points, points[0]], look.line, look.weight * look.border, dashed, fill, look.fade))
 
     def rule(self, box: Box, y: float, weight: float = 1) -> None:
-        self.line(complex(box.left, y), complex(box.right, y), weight=weight)
+        self.line(complex(box.left, y), complex(box.right, y), weight=weight * (self.look.border or 0.6))
 
     def width(self, text: str, style: str = "regular") -> float:
         return float(font(self.look.family, style, 4 * TEXT_SIZE).getlength(self._spelled(text))) / 4

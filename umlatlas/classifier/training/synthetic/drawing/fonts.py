@@ -12,7 +12,16 @@ _FOLDERS = (
     "/System/Library/Fonts",
     "C:/Windows/Fonts",
 )
-_STYLES = {"Regular": "regular", "Book": "regular", "Bold": "bold", "Italic": "italic", "Oblique": "italic"}
+_STYLES = {
+    "Regular": "regular",
+    "Book": "regular",
+    "Roman": "regular",
+    "Hand": "regular",
+    "Medium": "regular",
+    "Bold": "bold",
+    "Italic": "italic",
+    "Oblique": "italic",
+}
 
 
 @cache
@@ -23,8 +32,8 @@ def _files() -> dict[tuple[str, str], Path]:
             family, style = ImageFont.truetype(path).getname()
         except OSError:
             continue
-        if family and style in _STYLES:
-            files.setdefault((family, _STYLES[style]), path)
+        if family and style in _STYLES and (style != "Medium" or (family, "regular") not in files):
+            files[family, _STYLES[style]] = path
     return files
 
 
@@ -38,10 +47,10 @@ def font(family: str, style: str, size: float) -> ImageFont.FreeTypeFont | Image
 
 @cache
 def families_showing(letter: str) -> list[str]:
-    """The families that have this letter and the guillemets of a stereotype."""
+    """The families that have this letter, and the brackets that stand in for guillemets."""
 
     def shows(family: str) -> bool:
-        missing, *wanted = (bytes(font(family, "regular", 16).getmask(text)) for text in ("\uffff", letter, "«"))
-        return missing not in wanted
+        missing, *wanted = (bytes(font(family, "regular", 16).getmask(text)) for text in ("\uffff", letter, "<"))
+        return all(map(any, wanted)) and missing not in wanted
 
     return [family for family, style in _files() if style == "regular" and shows(family)]

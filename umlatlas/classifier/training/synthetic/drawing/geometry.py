@@ -87,6 +87,15 @@ def curve(start: complex, control: complex, end: complex) -> list[complex]:
     return [(1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end for t in (step / 16 for step in range(17))]
 
 
+def eased(points: list[complex], radius: float) -> list[complex]:
+    """With its corners rounded."""
+    inner = []
+    for before, corner, after in zip(points, points[1:], points[2:], strict=False):
+        reach = min(radius, abs(before - corner) / 2, abs(after - corner) / 2)
+        inner += curve(corner + unit(before - corner) * reach, corner, corner + unit(after - corner) * reach)[::4]
+    return [points[0], *inner, points[-1]]
+
+
 def length(points: Sequence[complex]) -> float:
     return sum(abs(end - start) for start, end in pairwise(points))
 
@@ -100,7 +109,7 @@ def along(points: Sequence[complex], distance: float) -> tuple[complex, complex]
     return points[-1], unit(points[-1] - points[-2])
 
 
-def _cross(first: complex, second: complex) -> float:
+def cross(first: complex, second: complex) -> float:
     return (first.conjugate() * second).imag
 
 
@@ -108,10 +117,10 @@ def leaving(points: list[complex], outline: list[complex]) -> list[complex]:
     """A line from where it first crosses `outline`; all of it if it never does."""
     for index, (start, end) in enumerate(pairwise(points)):
         for first, second in pairwise([*outline, outline[0]]):
-            if turn := _cross(end - start, second - first):
+            if turn := cross(end - start, second - first):
                 on_line, on_outline = (
-                    _cross(first - start, second - first) / turn,
-                    _cross(first - start, end - start) / turn,
+                    cross(first - start, second - first) / turn,
+                    cross(first - start, end - start) / turn,
                 )
                 if 0 <= on_line < 1 and -1e-6 <= on_outline <= 1 + 1e-6:
                     return [start + (end - start) * on_line, *points[index + 1 :]]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..models.graph import LANE_COLUMNS, Edge, Graph, Node, walk
 from .canvas import Canvas
+from .free_routes import hopping
 from .geometry import Box, along, length, unit
 from .layout import Layout
 from .markers import draw_marker
@@ -26,7 +27,7 @@ def draw_graph(canvas: Canvas, graph: Graph) -> None:
     for node, box in boxes.items():
         parent = next((ids[holder] for holder in ids if node in holder.children), None)
         ids[node] = len(canvas.nodes)
-        with canvas.element(box, kind=node.kind, name=node.name, parent=parent, compartments=node.compartments):
+        with canvas.element(box, parent=parent, **painter.facts(node, box)):
             painter.draw(node, box)
         if node in insets:
             canvas.stamp(insets[node], box.centre + 10j - insets[node].bounds().centre)
@@ -67,7 +68,8 @@ def _draw_lanes(canvas: Canvas, graph: Graph, boxes: dict[Node, Box]) -> None:
 
 def _draw_edge(canvas: Canvas, edge: Edge, points: list[complex]) -> None:
     look = canvas.look
-    canvas.line(*points, dashed=edge.dashed)
+    earlier = [each.place for each in canvas.edges[:-1] if look.hops and isinstance(each.place, list)]
+    canvas.line(*hopping(points, earlier), dashed=edge.dashed, colour=look.wire)
     for marker, label, path in ((edge.tail, edge.tail_label, points), (edge.head, edge.head_label, points[::-1])):
         outwards = unit(along(path, 6)[0] - path[0])
         draw_marker(canvas, marker, path[0], -outwards)
@@ -76,9 +78,9 @@ def _draw_edge(canvas: Canvas, edge: Edge, points: list[complex]) -> None:
             path[0] + outwards * (10 + min(20, canvas.width(label) / 2) * abs(outwards.real)),
             outwards,
             label,
-            8,
+            1 + look.depth / 2,
         )
-    middle, direction = along(points, length(points) / 2)
+    middle, direction = along(points, length(points) * (canvas.dice.uniform(0.35, 0.65) if edge.middle else 0.5))
     draw_marker(canvas, edge.middle, middle, direction)
     if edge.label and look.labels_on_lines and not edge.middle:
         canvas.shape(Box.around(middle, canvas.width(edge.label) + 4 + 13j).corners, look.paper, weight=0)

@@ -2,6 +2,7 @@
 
 from .canvas import Canvas
 from .geometry import Box, circle, rounded
+from .looks import PASTELS, STRONG
 
 
 def _rectangle(centre: complex, size: complex) -> list[complex]:
@@ -28,3 +29,21 @@ def draw_icon(canvas: Canvas, name: str, centre: complex) -> None:
     fill, outlines = _ICONS[name]
     for points in outlines:
         canvas.shape([centre + point for point in points], fill, weight=0.7)
+    if outlines:
+        canvas.icons.append(Box.around(centre, 12 + 12j))
+
+
+def draw_any_icon(canvas: Canvas, centre: complex, size: float) -> None:
+    """One of the countless that mark a visibility or a kind: a lettered disc, a plain figure or a little heap."""
+    dice, box = canvas.dice, Box.around(centre, size * (1 + 1j))
+    style = dice.weighted({"lettered": size / 4 - 1.5, "plain": 2 * (size < 15), "heap": 1.2})
+    if style == "lettered":
+        canvas.shape(circle(centre, size / 2), fill := dice.choice(PASTELS + STRONG), weight=dice.pick(0, 0.8))
+        canvas.text(centre, dice.choice("CCIEAmfpc"), style="bold", on=fill, scale=size / 17)
+    for _ in range({"lettered": 0, "plain": 1, "heap": 3}[style]):
+        part = box.grown(-size * dice.uniform(0.05, 0.28))
+        part = part.moved((style == "heap") * complex(dice.uniform(-1, 1), dice.uniform(-1, 1)) * size / 4)
+        middles = [part.at(0.5, 0), part.at(1, 0.5), part.at(0.5, 1), part.at(0, 0.5)]
+        figure = dice.pick(part.corners, circle(part.centre, part.width / 2), middles, [middles[0], *part.corners[2:]])
+        canvas.shape(figure, dice.choice(("", *STRONG)), weight=0.8, colour=dice.choice(("", *STRONG)))
+    canvas.icons.append(box)

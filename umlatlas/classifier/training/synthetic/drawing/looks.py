@@ -7,7 +7,11 @@ from .fonts import families_showing
 
 PASTELS = "#dae8fc", "#d5e8d4", "#ffe6cc", "#fff2cc", "#f8cecc", "#e1d5e7", "#f5f5f5", "#b1ddf0", "#ccffcc"
 STRONG = "#4472c4", "#ed7d31", "#70ad47", "#1168bd", "#ffc000", "#5b9bd5", "#7e57c2", "#26a69a", "#444c5c"
-_HANDWRITING = "Comic Neue", "Humor Sans", "Comic Sans MS"
+_HANDWRITING = (
+    "Comic Neue", "Humor Sans", "Comic Sans MS", "Because We Build", "Because We Connect", "Because We Create",
+    "Because We Learn", "Because We Mentor", "Because We Organize", "Breip", "Dancing Script", "Delphine",
+    "DkgHandwriting", "Klee One", "Rufscript", "Steve", "Tomson Talks",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -19,14 +23,19 @@ class Look:
     fades_across: bool = False
     header: str = ""
     line: str = "#000000"
+    wire: str = ""
+    """The colour of edges, where it is not that of borders."""
     ink: str = "#000000"
     paper: str = "#ffffff"
     weight: float = 1
+    border: float = 1
+    """How many times as heavy as an edge."""
     radius: float = 0
     shadow: float = 0
     wobble: float = 0
     bold_names: bool = True
     member_icons: bool = False
+    name_icons: bool = False
     guillemets: bool = True
     framed: float = 0.12
     gridded: float = 0.04
@@ -39,6 +48,11 @@ class Look:
     smallest: complex = 80 + 36j
     wrap: float = 110
     marker: float = 10
+    marker_width: float = 1
+    bend: float = 0
+    standoff: float = 0
+    """The gap between the end of an edge and its node."""
+    hops: bool = False
     dash: tuple[float, float] = (6, 4)
     depth: float = 10
     tabbed_components: bool = False
@@ -86,25 +100,45 @@ TOOL_LOOKS = {
         paper="#2b2b2b",
         member_icons=True,
     ),
-    "IntelliJ light": Look(("Open Sans", "Segoe UI"), header="#e4e4e4", line="#9a9a9a", member_icons=True),
+    "IntelliJ light": Look(
+        ("Open Sans", "Segoe UI"), header="#e4e4e4", line="#c0c0c0", wire="#000082", member_icons=True, name_icons=True
+    ),
     "Visual Studio": Look(("Open Sans", "Segoe UI"), header="#d3dcef", line="#716f64", radius=8, shadow=3, framed=0),
     "Ecore": Look(("Open Sans", "Segoe UI"), ("#ffffff",), "#fffcd8", radius=6, bold_names=False, framed=0, slack=32),
     "UML Designer": Look(("Open Sans", "DejaVu Sans"), fade="#ececec", line="#777777", shadow=2, framed=0, slack=34),
     "Doxygen": Look(fills=("#ffffff", "#ffffff", "#bfbfbf"), line="#191970", bold_names=False, framed=0),
     "MySQL Workbench": Look(("DejaVu Sans", "Tahoma"), header="#98bfda", line="#777777", radius=6, shadow=2),
     "Gliffy": Look(fills=("#e6eefa",), fade="#a9c0e4", line="#333333", radius=4, shadow=2, bold_names=False),
+    "PlantUML": Look(
+        ("DejaVu Sans", "Liberation Sans"), ("#f1f1f1",), line="#181818", border=0.6, radius=2.5, bold_names=False,
+        member_icons=True, name_icons=True, framed=0, gridded=0,
+    ),
+    "PlantUML 1.2021": Look(
+        ("DejaVu Sans", "Liberation Sans"), ("#fefece",), line="#a80036", border=1.5, shadow=4, bold_names=False,
+        member_icons=True, name_icons=True, framed=0, gridded=0,
+    ),
+    "Mermaid": Look(("Open Sans", "Trebuchet MS"), ("#ececff",), line="#9370db", wire="#333333", framed=0, gridded=0),
+    "ObjectAid": Look(
+        fills=("#ffffce",), line="#808080", wire="#000000", radius=5, shadow=3, member_icons=True, name_icons=True
+    ),
+    "Dia": Look(("DejaVu Sans Mono", "Liberation Mono"), weight=1.7, guillemets=False),
+    "flat": Look(("Roboto", "Open Sans"), PASTELS + STRONG, header="#444c5c", line="#777777", border=0, radius=4),
+    "piStar": Look(fills=("#cdfecd",), border=2, framed=0, gridded=0),
+    "OpenOME": Look(fills=("#d8f0d8",), line="#808080", wire="#b0b0b0", bold_names=False, framed=0),
     "textbook": Look(weight=1.4, framed=0.4),
     "print": Look(("Liberation Serif", "Times New Roman"), ("#ffffff", "#e8e8e8")),
     "dark": Look(fills=("#161616",), line="#e8e8e8", ink="#f0f0f0", paper="#121212", gridded=0.3),
     "whiteboard": Look(_HANDWRITING, ("#ffffff", *PASTELS[:3]), line="#1e1e1e", weight=1.5, wobble=1),
     "pen and paper": Look(
-        _HANDWRITING, ("#e4e0d8",), line="#252a55", ink="#252a55", paper="#e4e0d8", weight=1.3, wobble=1.8, gridded=0.3
+        _HANDWRITING, ("#e4e0d8",), line="#252a55", ink="#252a55", paper="#e4e0d8", weight=1.1, wobble=1.8,
+        framed=0.02, gridded=0.2,
     ),
-}
+}  # fmt: skip
 _POPULARITY = {
     "draw.io": 5, "Lucidchart": 2.5, "StarUML": 2.5, "Visual Paradigm": 2, "Astah": 1.5, "Papyrus": 1.5,
     "Umbrello": 0.5, "IntelliJ": 0.5, "dark": 0.7, "pen and paper": 0.7,
     "IntelliJ light": 0.3, "Visual Studio": 0.3, "Ecore": 0.3, "Doxygen": 0.3, "MySQL Workbench": 0.3,
+    "piStar": 0.2, "OpenOME": 0.2,
 }  # fmt: skip
 
 
@@ -119,20 +153,28 @@ def choose_look(dice: Dice, letter: str, tool: str) -> Look:
         )
     elif len(look.fills) > 1:
         look = replace(look, fills=tuple(dice.sample(look.fills, dice.randint(1, min(4, len(look.fills))))))
+    family = dice.choice(usual or [each for each in legible if each not in _HANDWRITING] or legible or [""])
     return replace(
         look,
-        fonts=(dice.choice(usual or legible or [""]),),
+        fonts=(family,),
+        wobble=look.wobble * dice.uniform(0.35, 1.25),
+        border=look.border * dice.pick(1, 1, 1, 1, 1, 0.7, 1.6),
+        name_icons=look.name_icons or (not look.wobble and dice.chance(0.12)),
         weight=look.weight * dice.pick(0.7, 1, 1, 1, 1.4),
-        header=look.header or dice.maybe(0.1, dice.choice(PASTELS + STRONG)),
+        header=look.header or dice.maybe(0.1 * (not look.wobble), dice.choice(PASTELS + STRONG)),
         bold_names=look.bold_names ^ dice.chance(0.2),
-        guillemets=look.guillemets ^ dice.chance(0.2),
-        slack=dice.uniform(0.3, 1.4) * (look.slack or dice.pick(0, 0, 0, 0, 25)),
-        padding=dice.uniform(3, 9),
-        leading=dice.pick(14, 15, 16, 18, 22),
+        guillemets=look.guillemets ^ dice.chance(0.2) and family in families_showing("«"),
+        slack=dice.uniform(0.3, 1.4) * (look.slack or dice.pick(0, 0, 0, 0, 25, 60)),
+        padding=dice.uniform(1, 10),
+        leading=dice.pick(12, 13, 14, 15, 16, 18, 22, 26),
         smallest=complex(dice.uniform(50, 150), dice.uniform(26, 64)),
         wrap=dice.uniform(75, 170),
-        marker=dice.uniform(8, 14),
-        dash=dice.pick((3, 3), (6, 4), (5, 5), (8, 5)),
+        marker=dice.triangular(5, 19, 10),
+        marker_width=dice.triangular(0.7, 1.6, 1),
+        bend=dice.pick(0, 0, 0, 5, 12),
+        standoff=dice.pick(0, 0, 0, 0, 1.5, 4),
+        hops=dice.chance(0.2),
+        dash=dice.pick((1.5, 2), (2, 4), (3, 3), (3, 3), (6, 2), (6, 4), (5, 5), (7, 7), (8, 5), (10, 8), (14, 5)),
         depth=dice.uniform(6, 18),
         tabbed_components=dice.chance(0.35),
         names_in_tabs=dice.chance(0.35),

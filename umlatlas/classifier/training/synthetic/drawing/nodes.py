@@ -1,12 +1,11 @@
 """How large a node is, and how it is drawn."""
 
-from ..models.goals import BOUNDARIES
+from ..models.goals import ACTORS, BOUNDARIES, SHAPES
 from ..models.graph import Node
-from .canvas import Canvas, mix
-from .geometry import Box, arc, circle, rounded
+from .canvas import Canvas, Path, mix
+from .geometry import Box, arc, circle, curve, rounded
 from .glyphs import GLYPH_SIZES, draw_glyph, draw_tab
-from .icons import draw_icon
-from .looks import PASTELS, STRONG
+from .icons import draw_any_icon, draw_icon
 from .markers import draw_marker
 from .outlines import FOLD, LID, outline
 
@@ -46,7 +45,7 @@ class NodePainter:
         if node.shape in GLYPH_SIZES:
             return GLYPH_SIZES[node.shape]
         canvas, look = self._canvas, self._look
-        icons = 20 * bool(node.icon) + 30 * bool(node.badge)
+        icons = 20 * bool(node.icon) + 30 * bool(node.badge) + 28 * self._has_any_icon(node)
         widths = [canvas.width(line, self._name_style) + icons for line in self._heading(node)]
         widths += [sum(self._columns(node)) + 16 * (look.member_icons or bool(node.marks))]
         width = max(widths) + 2 * look.padding + 6 + _EXTRA_WIDTHS.get(node.shape, 0)
@@ -57,8 +56,10 @@ class NodePainter:
             size = complex(max(width + 70 * (node.shape == "frame"), contents.real), height + contents.imag)
             return size * (1.3 if node.shape in ("ellipse", "actor_ring") else 1)
         if node.shape == "circle":
-            return max(width, height, 30) * (1.1 + 1.1j)
+            return max(width, height, 30 + 30 * (node.kind in ACTORS)) * (1.1 + 1.1j)
         across, down = _STRETCHES.get(node.shape, (1, 1))
+        if node.kind in SHAPES and not look.wobble:  # authors squeeze long names into the tool's one size
+            across, down = (side * canvas.dice.uniform(0.8, 1.1) for side in (across, down))
         height += 15 * len(self._heading(node)) + 2 * look.padding if node.shape == "frame" else 0
         lowest = 0 if node.compartments else look.smallest.imag + 14 * (node.shape in ("folder", "cube", "task"))
         slack = look.slack * (node.shape in ("box", "cube"))
@@ -84,15 +85,27 @@ class NodePainter:
             for index, line in enumerate(canvas.wrapped(node.name, self._look.wrap) + members):
                 canvas.text(box.at(0.5, 1) + 10j + 13j * index, line, underlined=node.underlined)
         elif node.shape in BOUNDARIES:
-            canvas.shape(border, mix(self._look.paper, "#808080", 0.12), dashed=True)
+            shade = mix(self._look.paper, "#808080", 0 if self._look.wobble else canvas.dice.pick(0, 0.1, 0.2))
+            canvas.shape(border, shade, dashed=canvas.dice.chance(0.85), weight=canvas.dice.pick(1, 2))
             symbol = Box.around(min(border, key=lambda point: abs(point - box.at(0, 0))), _ACTOR_SIZE)
-            with canvas.element(symbol, kind="actor_symbol", name=node.name):
-                self.draw(Node(node.kind, "circle", node.name), symbol)
+            actor = Node(node.kind, "circle", node.name)
+            with canvas.element(symbol, **self.facts(actor, symbol)):
+                self.draw(actor, symbol)
         elif node.shape == "frame":
             self._frame(node, box, fill)
         else:
             self._contents(node, self._body(node, box, border, fill), fill)
         self._stubs(node, box)
+
+    def facts(self, node: Node, box: Box) -> dict[str, object]:
+        """For the picture's geometry."""
+        heading = box._replace(bottom=box.top + self.top_margin(node)) if node.compartments else box
+        border = outline(node.shape, box, self._look)
+        paths = {"outline": Path([*border, border[0]]), "heading": Path([*heading.corners, heading.corners[0]])}
+        return {"kind": node.kind, "shape": node.shape, "name": node.name, "compartments": node.compartments} | paths
+
+    def _has_any_icon(self, node: Node) -> bool:
+        return self._look.name_icons and node.shape == "box" and not node.icon
 
     def _fill(self, node: Node) -> str:
         look, dice = self._look, self._canvas.dice
@@ -174,9 +187,10 @@ class NodePainter:
             canvas.shape(circle(at(0, 0) + 10 + 7j, 3))
             canvas.shape(arc(Box.around(at(0, 0) + 10 + 15j, 12 + 10j), 180, 360))
         elif node.kind == "agent":
-            canvas.line(at(0.1, 0.2), at(0.9, 0.2))
+            canvas.line(at(0.11, 0.19), at(0.89, 0.19), weight=max(self._look.border, 1))
         elif node.kind == "role":
-            canvas.line(*arc(Box.holding((at(0.1, 0.72), at(0.9, 0.88))), 0, 180))
+            bow = curve(at(0.09, 0.78), at(0.5, canvas.dice.uniform(0.8, 0.98)), at(0.91, 0.78))
+            canvas.line(*bow, weight=max(self._look.border, 1))
 
     def _named_in_tab(self, node: Node) -> bool:
         return node.shape == "folder" and self._look.names_in_tabs ^ bool(node.children and not self._look.left_titles)
@@ -187,13 +201,15 @@ class NodePainter:
         rule = box.top + (15 * len(heading) + 2 * look.padding if heading else 0)
         if node.compartments and heading and look.header and node.shape == "box":
             behind = look.header
-            canvas.shape(rounded(box._replace(bottom=rule), look.radius), behind)
+            canvas.shape(rounded(box._replace(bottom=rule), look.radius), behind, weight=look.border)
         if self._named_in_tab(node):
             canvas.text(box.at(0, 0) + 6 - 9j, heading.pop(), align=0, style=self._name_style, on=fill)
         on_top = node.compartments or node.children or (node.shape in _UNWRAPPED and (look.shaded_sides or node.icon))
         y = box.top + look.padding + 7.5 if on_top else box.centre.imag - 7.5 * (len(heading) - 1)
-        on_left = look.left_titles and node.children and node.shape in ("cube", "plain", "rounded")
-        named_style = self._name_style if node.shape in _UNWRAPPED or node.kind == "state" else "regular"
+        is_holder = node.children and node.shape in ("cube", "plain", "rounded")
+        on_left = look.left_titles and (is_holder or (node.shape == "box" and look.member_icons))
+        is_named = node.shape in _UNWRAPPED or node.kind in ("state", *SHAPES)
+        named_style = self._name_style if is_named else "regular"
         for index, line in enumerate(heading):
             is_name = not line.startswith("«")
             at = complex(box.left + 8 if on_left else box.centre.real, y + 15 * index)
@@ -201,6 +217,10 @@ class NodePainter:
             if node.icon and is_name:
                 draw_icon(canvas, node.icon, at - (0 if on_left else canvas.width(line, style) / 2))
                 at += 10
+            elif is_name and self._has_any_icon(node):
+                size = min(10 + 1.5 * look.padding, 24)
+                draw_any_icon(canvas, at - (-6 if on_left else canvas.width(line, style) / 2 + 1), size)
+                at += size / 2 + (9 if on_left else 3)
             canvas.text(
                 at, line, align=0 if on_left else 0.5, style=style, on=behind, underlined=node.underlined and is_name
             )
@@ -230,8 +250,7 @@ class NodePainter:
                 draw_icon(canvas, mark, at + 5)
                 at += 16
             elif look.member_icons and not node.marks:
-                icon = circle(at + 5, 4) if "(" in line else Box.around(at + 5, 9 + 8j).corners
-                canvas.shape(icon, (STRONG + PASTELS)[ord(line[0]) % 12], weight=0.5)
+                draw_any_icon(canvas, at + 6, min(7 + look.depth / 2.5, look.leading))
                 at += 16
             for text, width in zip(line.split("\t"), columns, strict=True):
                 is_key = line.startswith("PK\t") and look.bold_names

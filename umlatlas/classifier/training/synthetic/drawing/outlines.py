@@ -1,5 +1,6 @@
 """The border of each shape."""
 
+import cmath
 import math
 
 from .geometry import Box, arc, rounded
@@ -31,7 +32,8 @@ def outline(shape: str, box: Box, look: Look) -> list[complex]:
         return [at(0.5, 0), at(1, 0.5), at(0.5, 1), at(0, 0.5)]
     match shape:
         case "hexagon":
-            return [at(0, 0.5), at(0, 0) + 13, at(1, 0) - 13, at(1, 0.5), at(1, 1) - 13, at(0, 1) + 13]
+            cut = 6 + look.depth
+            return [at(0, 0.5), at(0, 0) + cut, at(1, 0) - cut, at(1, 0.5), at(1, 1) - cut, at(0, 1) + cut]
         case "octagon":
             cuts = (8j, 8), (-8, 8j), (-8j, -8), (8, -8j)
             return [corner + cut for corner, pair in zip(box.corners, cuts, strict=True) for cut in pair]
@@ -44,7 +46,7 @@ def outline(shape: str, box: Box, look: Look) -> list[complex]:
         case "cylinder":
             return arc(box._replace(bottom=box.top + LID), 180, 360) + arc(box._replace(top=box.bottom - LID), 0, 180)
         case "cloud":
-            return [_pinched(point, box) for point in arc(box)]
+            return [_clouded(point, box, look) for point in arc(Box(-1, -1, 1, 1))]
         case "cube":
             depth = look.depth
             return [
@@ -55,11 +57,16 @@ def outline(shape: str, box: Box, look: Look) -> list[complex]:
                 at(1, 1) - depth,
                 at(0, 1),
             ]
-    radii = {"stadium": 30, "rounded": look.marker, "task": 9, "actor_boundary": 5 * look.depth}
+    radii = {"stadium": 14 + 1.5 * look.depth, "rounded": look.marker, "task": 9, "actor_boundary": 5 * look.depth}
     return rounded(box, radii.get(shape, look.radius))
 
 
-def _pinched(point: complex, box: Box) -> complex:
-    """Give an ellipse the waist of an iStar quality."""
-    across, down = (point.real - box.left) / box.width, (point.imag - box.top) / box.height - 0.5
-    return box.at(across, 0.5 + down * (1.25 - 0.55 * math.exp(-(((across - 0.5) * 5) ** 2))))
+def _clouded(point: complex, box: Box, look: Look) -> complex:
+    """A point of the unit circle, moved to the outline of an iStar quality: a waisted pillow, or a cloud."""
+    if look.tabbed_components and (look.wobble or look.ruled_rows):
+        point *= 0.82 + 0.22 * abs(math.sin(cmath.phase(point) * (2.5 + look.depth // 4 / 2)))
+    else:
+        across, down = (math.copysign(abs(side) ** 0.55, side) for side in (point.real, point.imag))
+        waist = (0.12 + look.depth / 70) * math.exp(-((2.2 * across + 0.3 * look.slanted_tabs * down) ** 2))
+        point = complex(across, down * (1.05 - waist))
+    return box.at(0.5 + point.real / 2, 0.5 + point.imag / 2)

@@ -3,14 +3,14 @@
 import cmath
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from PIL import Image, ImageDraw
 
 from ..tool import LONGEST_SIDE
-from .canvas import Canvas, Element, Stroke, Text
+from .canvas import Canvas, Element, Path, Stroke, Text
 from .fonts import font
 from .geometry import Box, along, length
+from .hand import Hand
 
 
 def _dashes(points: Sequence[complex], dash: float, gap: float) -> Iterator[list[complex]]:
@@ -25,11 +25,11 @@ class Raster:
         self._zoom = min(zoom, LONGEST_SIDE / max(page.width, page.height))
         self._size = int(page.width * self._zoom), int(page.height * self._zoom)
         # Older tools export without smoothing, which is legible only at full size.
-        self._oversampling = 1 if self._zoom >= 1 and canvas.dice.chance(0.2) else 2
+        self._oversampling = 1 if self._zoom >= 1 and not canvas.look.wobble and canvas.dice.chance(0.2) else 2
         self._scale = self._zoom * self._oversampling
         width, height = (side * self._oversampling for side in self._size)
         self._image = Image.new("RGB", (width, height), canvas.look.paper)
-        self._pen = ImageDraw.Draw(self._image)
+        self._pen, self._hand = ImageDraw.Draw(self._image), Hand(canvas.dice, canvas.look.wobble)
 
     def image(self) -> Image.Image:
         for mark in self._canvas.marks:
@@ -42,46 +42,43 @@ class Raster:
     def geometry(self) -> dict[str, object]:
         nodes = [{"id": index} | self._describe(node) for index, node in enumerate(self._canvas.nodes)]
         edges = [self._describe(edge) for edge in self._canvas.edges]
-        return {"width": self._size[0], "height": self._size[1], "nodes": nodes, "edges": edges}
+        markers = [self._describe(marker) for marker in self._canvas.markers]
+        icons = [self._extent(icon) for icon in self._canvas.icons]
+        page = {"width": self._size[0], "height": self._size[1], "zoom": self._zoom}
+        return page | {"nodes": nodes, "edges": edges, "markers": markers, "icons": icons}
 
     def _describe(self, element: Element) -> dict[str, object]:
-        def position(point: complex) -> list[float]:
-            point = (point - self._origin) * self._zoom
-            return [round(point.real, 1), round(point.imag, 1)]
-
-        def extent(box: Box) -> list[float]:
-            return position(box.at(0, 0)) + position(box.at(1, 1))
-
-        texts = [{"text": text.text, "box": extent(Box.holding(text.points))} for text in element.texts]
+        facts = {
+            name: self._positions(fact.points) if isinstance(fact, Path) else fact
+            for name, fact in element.facts.items()
+        }
+        texts = [{"text": text.text, "box": self._extent(Box.holding(text.points))} for text in element.texts]
         if isinstance(element.place, Box):
-            return element.facts | {"box": extent(element.place), "lines": texts}
-        return element.facts | {"points": [position(point) for point in element.place], "labels": texts}
+            return facts | {"box": self._extent(element.place), "lines": texts}
+        return facts | {"points": self._positions(element.place), "labels": texts}
+
+    def _positions(self, points: Sequence[complex]) -> list[list[float]]:
+        placed = ((point - self._origin) * self._zoom for point in self._hand.path(points))
+        return [[round(point.real, 1), round(point.imag, 1)] for point in placed]
+
+    def _extent(self, box: Box) -> list[float]:
+        centre = (self._hand.moved(box.centre) - self._origin) * self._zoom
+        return [round(side, 1) for side in Box.around(centre, box.size * self._zoom)]
 
     def _pixels(self, points: Sequence[complex]) -> list[tuple[int, int]]:
         return [(round(p.real), round(p.imag)) for p in ((point - self._origin) * self._scale for point in points)]
 
-    def _shaken(self, points: Sequence[complex]) -> Sequence[complex]:
-        """Displace a line by a smooth field, so that lines which met still meet."""
-        wobble = self._canvas.look.wobble
-        if not wobble:
-            return points
-        fine = [points[0]]
-        for start, end in pairwise(points):
-            steps = 1 + int(abs(end - start) / 10)
-            fine += [start + (end - start) * (step + 1) / steps for step in range(steps)]
-        return [
-            p + wobble * complex(math.sin(p.imag / 19 + p.real / 47), math.sin(p.real / 23 - p.imag / 37)) for p in fine
-        ]
-
     def _stroke(self, stroke: Stroke) -> None:
-        points = self._shaken(stroke.points)
+        points = self._hand.path(stroke.points)
         if stroke.fade:
             self._fade(points, stroke)
         elif stroke.fill:
             self._pen.polygon(self._pixels(points), stroke.fill)
         if stroke.weight:
             width = max(1, round(stroke.weight * self._scale))
-            for part in _dashes(points, *self._canvas.look.dash) if stroke.dashed else [points]:
+            for part in (
+                _dashes(points, *self._canvas.look.dash) if stroke.dashed else self._hand.strokes(stroke.points)
+            ):
                 self._pen.line(self._pixels(part), stroke.colour, width, "curve" if width > 4 else None)
 
     def _fade(self, points: Sequence[complex], stroke: Stroke) -> None:
@@ -96,13 +93,14 @@ class Raster:
 
     def _write(self, text: Text) -> None:
         face = font(self._canvas.look.family, text.style, max(2, round(text.size.imag * self._scale * 2) / 2))
-        [(x, y)] = self._pixels([text.centre])
-        if text.direction == 1:
+        [(x, y)] = self._pixels([self._hand.moved(text.centre)])
+        direction = text.direction * self._hand.slant()
+        if direction == 1:
             self._pen.text((x, y), text.text, text.colour, face, "mm")
             return
         mask = Image.new(
             "L", (int(text.size.real * self._scale * 1.2) + 2, int(text.size.imag * self._scale * 1.6) + 2)
         )
         ImageDraw.Draw(mask).text((mask.width // 2, mask.height // 2), text.text, 255, face, "mm")
-        mask = mask.rotate(-math.degrees(cmath.phase(text.direction)), Image.Resampling.BILINEAR, expand=True)
+        mask = mask.rotate(-math.degrees(cmath.phase(direction)), Image.Resampling.BILINEAR, expand=True)
         self._image.paste(text.colour, (x - mask.width // 2, y - mask.height // 2), mask)

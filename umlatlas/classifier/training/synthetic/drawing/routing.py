@@ -3,9 +3,11 @@
 from collections import Counter
 from itertools import pairwise
 
+from ..models.goals import ACTORS
 from ..models.graph import Edge, Graph, Node
 from .canvas import Canvas
-from .geometry import Box, arc, curve, leaving, length, unit
+from .free_routes import loose, ported, smoothed
+from .geometry import Box, arc, curve, eased, leaving, length, unit
 from .outlines import outline
 
 _FLAT_SIDED = {"box", "folder", "cube", "component", "artifact", "bar", "cells"}
@@ -25,11 +27,27 @@ class Router:
         elif edge.source in edge.target.children:
             points = self._to_wall(source, target)
         elif self._style == "orthogonal" and edge.kind != "anchor":
-            points = self._orthogonal(edge, source, target)
+            points = eased(self._orthogonal(edge, source, target), self._look.bend)
+        elif self._style in ("ported", "loose", "spline"):
+            points = self._free(edge, source, target)
         else:
             points = self._direct(edge, source, target)
-        points = leaving(points, outline(edge.source.shape, source, self._look))
-        return leaving(points[::-1], outline(edge.target.shape, target, self._look))[::-1]
+        points = leaving(points, self._edge_of(edge.source))
+        return leaving(points[::-1], self._edge_of(edge.target))[::-1]
+
+    def _edge_of(self, node: Node) -> list[complex]:
+        """Where lines stop. Some tools stop them at the rectangle around a round shape."""
+        look = self._look
+        box = self._boxes[node].grown(self._dice.uniform(-1.5, 5) if look.wobble else look.standoff)
+        return outline("box" if node.kind in ACTORS and look.hops else node.shape, box, look)
+
+    def _free(self, edge: Edge, source: Box, target: Box) -> list[complex]:
+        ends = edge.source, edge.target
+        obstacles = [box for node, box in self._boxes.items() if not node.children and node not in ends]
+        if self._style == "ported" and edge.kind != "anchor" and self._dice.chance(0.9):
+            return eased(ported(self._dice, source, target, obstacles), self._look.bend)
+        points = loose(self._dice, source, target, obstacles, 0.35 * (edge.source.shape == "box"))
+        return smoothed(points) if self._style == "spline" else points
 
     def pointer(self, edge: Edge, level: float) -> list[complex]:
         """From the side of the source at that height, to the side of the target's first line."""

@@ -1,9 +1,9 @@
 """The built-in tool, which also knows the geometry of what it draws."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from ..models.catalogue import GRAPHS, styled_graph
+from ..models.graph import Graph
 from ..models.interactions import interaction
 from ..tool import Order, Picture, Tool
 from ..words import Words
@@ -38,15 +38,21 @@ def _draw(label: str, words: Words) -> Picture:
     dice = words.dice
     is_figure = label in _FIGURES and dice.chance(_FIGURE_SHARES.get(label, 1))
     graph = None if is_figure else styled_graph(label, words)
-    look = choose_look(dice, words.language.rarest_letter, graph.look if graph else "")
-    if label == "istar" and look.paper == "#ffffff" and dice.chance(0.5):
-        look = replace(look, fills=("#cdfecd",), fade="", shadow=0, line="#000000")
-    canvas = Canvas(dice, look)
     if graph:
-        draw_graph(canvas, graph)
-    else:
-        dice.choice(_FIGURES[label])(canvas, words)
-    page = dress(canvas, label, words)
+        return draw_as_graph(label, graph, words)
+    canvas = Canvas(dice, choose_look(dice, words.language.rarest_letter, ""))
+    dice.choice(_FIGURES[label])(canvas, words)
+    return _picture(label, canvas, words)
+
+
+def draw_as_graph(label: str, graph: Graph, words: Words) -> Picture:
+    canvas = Canvas(words.dice, choose_look(words.dice, words.language.rarest_letter, graph.look))
+    draw_graph(canvas, graph)
+    return _picture(label, canvas, words)
+
+
+def _picture(label: str, canvas: Canvas, words: Words) -> Picture:
+    dice, page = words.dice, dress(canvas, label, words)
     zoom = max(dice.pick(0.8, 1, 1, 1, 1.25, 1.5), dice.uniform(200, 640) / max(page.width, page.height))
     raster = Raster(canvas, page, zoom)
     return Picture(label, raster.image(), {"label": label} | raster.geometry())

@@ -1,0 +1,37 @@
+"""Class diagrams with more lines than a tidy author would draw, for teaching a reader to follow them."""
+
+import math
+
+from ..vocabulary import MULTIPLICITIES
+from ..words import Words
+from .catalogue import styled_graph
+from .classifiers import relation
+from .graph import Graph, walk
+
+_KINDS = {
+    "association": 4, "generalization": 2, "realization": 1.5, "aggregation": 2, "composition": 2, "dependency": 2.5,
+}  # fmt: skip
+
+
+def tangled_classes(words: Words) -> Graph:
+    dice, boxes = words.dice, []
+    while len(boxes) < 4:
+        graph = styled_graph("class", words)
+        boxes = [node for node in walk(graph.nodes) if node.shape == "box"]
+    labelled, arrow = dice.pick(0, 0.4, 0.9), dice.pick("open", "open", "open", "filled", "notched")
+    for source in dice.choices(boxes, k=round(len(boxes) * dice.uniform(0.2, 0.9))):
+        target = dice.weighted(
+            {node: (0.5 + math.dist(node.cell, source.cell)) ** -3 for node in boxes if node is not source}
+        )
+        edge = relation(dice.weighted(_KINDS), source, target)
+        if not edge.head:
+            edge.head = dice.maybe(0.45, "open")
+            edge.tail = edge.tail or dice.maybe(0.1, dice.pick("open", "open", "dot"))
+            edge.head_label, edge.tail_label = (dice.maybe(labelled, dice.choice(MULTIPLICITIES)) for _ in range(2))
+        edge.label = dice.maybe(labelled / 2, dice.pick(words.link(), f"«{words.link()}»", f"-{words.field()}"))
+        graph.edges.append(edge)
+    for edge in graph.edges:
+        edge.head, edge.tail = (arrow if end == "open" else end for end in (edge.head, edge.tail))
+    graph.routings = ("ported", "ported", "ported", "loose", "loose", "spline", "orthogonal", "straight")
+    graph.look = dice.maybe(0.6, graph.look)
+    return graph

@@ -1,0 +1,1 @@
+"""From pixels to a class or goal model: clean, detect, read, trace, compose."""

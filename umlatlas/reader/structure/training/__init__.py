@@ -1,0 +1,1 @@
+"""Teaching the detector. All of it needs the train extra."""
