@@ -3,7 +3,6 @@
 Methods import what they need when called, so that no command waits for the libraries of another.
 """
 
-import getpass
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -14,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from umlatlas.errors import IndexUnavailable
-from umlatlas.labels import LABELS, known_label
 from umlatlas.records import (
     Classified,
     CrawlReport,
@@ -37,6 +35,7 @@ from umlatlas.settings import load_settings
 if TYPE_CHECKING:
     from umlatlas.catalog.opening import Catalog
     from umlatlas.crawler.plan import Plan
+    from umlatlas.curation.review import Review
     from umlatlas.indexer.filters import Filters
     from umlatlas.indexer.finder import Finder
     from umlatlas.indexer.interface import Query
@@ -214,13 +213,14 @@ class Atlas:
 
     def label(self, id: str, type: str, rater: str | None = None) -> Diagram:
         """Give a diagram a person's label, which beats any model's from now on."""
-        from umlatlas.catalog.images import record_label
+        self.review.label({id: type}, rater)
+        return self.show(id)
 
-        diagram = self.show(id)
-        label = known_label(type, dict.fromkeys((*LABELS, *diagram.probabilities, *self.settings.keep)))
-        with self.catalog.writing() as connection:
-            record_label(connection, diagram.id, label, rater or getpass.getuser(), self.settings.kept_types)
-        return self.show(diagram.id)
+    @property
+    def review(self) -> "Review":
+        from umlatlas.curation.review import Review
+
+        return Review(self.settings, self.catalog)
 
     def reclassify(self, *, refetch: bool = False, on_progress: OnProgress = unwatched) -> Reclassified:
         """Apply the current model to every stored image. `refetch` also crawls again for the rejects' pixels."""

@@ -24,6 +24,8 @@ UML = (
 )
 NOT_UML = ("istar", "er", "flowchart", "bpmn", "other_diagram", "chart", "screenshot", "photo", "graphic")
 LABELS = (*UML, *NOT_UML)
+REJECTED = "not_uml"
+"""What a rater says of a picture that is of no kept type, without naming another."""
 GROUPS = {"structure": UML[:7], "behaviour": UML[7:], "behavior": UML[7:], "interaction": UML[10:]}
 """As in the UML standard, where interaction diagrams are a kind of behaviour diagram."""
 

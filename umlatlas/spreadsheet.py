@@ -10,6 +10,16 @@ from umlatlas.labels import label_spelling
 
 SEPARATORS = ",;\t|"
 _MOST_LINES_ABOVE_HEADER = 20
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def as_text(cell: str) -> str:
+    """So that a spreadsheet does not run it as a formula."""
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
+
+
+def from_text(cell: str) -> str:
+    return cell.removeprefix("'")
 
 
 def read_text(file: Path) -> str:

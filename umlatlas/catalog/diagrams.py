@@ -43,7 +43,7 @@ _SIGHTINGS = (
 )
 
 
-def _group_id_of(connection: sa.Connection, typed_id: str) -> str:
+def group_id_of(connection: sa.Connection, typed_id: str) -> str:
     """The group of the image whose id is, or starts with, `typed_id`."""
     prefix = typed_id.strip().lower()
     if not re.fullmatch("[0-9a-f]{4,64}", prefix):
@@ -66,7 +66,7 @@ def _no_such_image(typed_id: str) -> NotFound:
 def load_diagram(connection: sa.Connection, files: FileStore, typed_id: str, public: bool) -> Diagram:
     """The public cannot tell a private file from one that the atlas does not have."""
     try:
-        found = load_diagrams(connection, files, [_group_id_of(connection, typed_id)], public)
+        found = load_diagrams(connection, files, [group_id_of(connection, typed_id)], public)
     except NotFound:
         if not public:
             raise

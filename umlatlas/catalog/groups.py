@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from umlatlas.catalog.database import upsert
+from umlatlas.catalog.standing import standing
 from umlatlas.catalog.tables import Row, changes, groups, images, labels, matches, readings
 from umlatlas.labels import UML
 
@@ -16,10 +17,10 @@ _IDS: sa.BindParameter[Any] = sa.bindparam("ids", expanding=True)
 _MATCHES = sa.select(matches).where(matches.c.image_id.in_(_IDS))
 _MEMBERS = (
     sa.select(
-        *(column for column in images.c if column is not images.c.probabilities),
-        labels.c.id.label("label_order"),
-        labels.c.type.label("label"),
-        labels.c.wanted.label("label_wanted"),
+        *images.c["id", "size", "format", "width", "height", "confidence", "stored", "group_id"],
+        images.c.type.label("verdict"),
+        images.c.wanted.label("verdict_wanted"),
+        *labels.c["type", "wanted", "rater", "is_vote"],
     )
     .outerjoin(labels)
     .where(images.c.id.in_(_IDS))
@@ -38,7 +39,8 @@ def regroup(connection: sa.Connection, image_ids: Iterable[str]) -> None:
     Matches are not chained: a thumbnail that matches two revisions must not make them one.
     """
     matched = _connected(connection, set(image_ids))
-    members = {row.id: row for row in connection.execute(_MEMBERS, {"ids": list(matched)})}
+    found = connection.execute(_MEMBERS, {"ids": list(matched)}).all()
+    members, given = {row.id: row for row in found}, [row for row in found if row.rater]
     clusters: list[list[Row]] = []
     for member in sorted(members.values(), key=_quality, reverse=True):
         home = next((cluster for cluster in clusters if cluster[0].id in matched[member.id]), None)
@@ -46,7 +48,7 @@ def regroup(connection: sa.Connection, image_ids: Iterable[str]) -> None:
             clusters.append(home := [])
         home.append(member)
 
-    rows = [_group_row(cluster) for cluster in clusters]
+    rows = [_group_row(cluster, given) for cluster in clusters]
     if former := {member.group_id for member in members.values() if member.group_id}:
         connection.execute(_DISSOLVE, {"ids": list(former)})
         connection.execute(_REINDEX, [{"group_id": each} for each in former | {row["id"] for row in rows}])
@@ -75,12 +77,12 @@ def _quality(member: Row) -> tuple[Any, ...]:
     return member.format == "svg", member.width * member.height, _FIDELITY.index(member.format), member.size, member.id
 
 
-def _group_row(best_first: list[Row]) -> dict[str, Any]:
-    best = best_first[0]
-    labelled = max((each for each in best_first if each.label), key=lambda each: each.label_order, default=None)
-    group_type = labelled.label if labelled else best.type
-    asked_for = {*UML, *(each.type for each in best_first if each.wanted)}
-    is_wanted = group_type in asked_for or bool(labelled and labelled.label_wanted)
+def _group_row(best_first: list[Row], given: list[Row]) -> dict[str, Any]:
+    best, ids = best_first[0], {each.id for each in best_first}
+    labelled = standing([label for label in given if label.id in ids])
+    group_type = labelled.type if labelled else best.verdict
+    asked_for = {*UML, *(each.verdict for each in best_first if each.verdict_wanted)}
+    is_wanted = group_type in asked_for or bool(labelled and labelled.wanted)
     with_pixels = next((each for each in best_first if each.stored), None)
     # A better copy whose pixels were not kept cannot stand for a group that someone labelled or asked for.
     shown = with_pixels if with_pixels and (labelled or is_wanted) else best

@@ -1,6 +1,6 @@
 """Distinct files, and which of them a crawl need not look at again."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -8,14 +8,25 @@ import sqlalchemy as sa
 
 from umlatlas.catalog.database import upsert
 from umlatlas.catalog.groups import regroup
-from umlatlas.catalog.tables import Row, groups, images, labels, now, sightings, sources
+from umlatlas.catalog.tables import Row, groups, images, labels, sightings, sources
 from umlatlas.records import Verdict
+
+NEAR_MISS = 0.05
+_SAMPLED_ONE_IN = 100
 
 _RECORD = upsert(images, ("id",), keeping=("group_id",))
 _WITH_GROUP = images.outerjoin(groups, groups.c.id == images.c.group_id)
 _STORED_OR_LABELLED = (
     sa.select(images.c.stored | groups.c.reviewed).select_from(_WITH_GROUP).where(images.c.id == sa.bindparam("id"))
 )
+
+
+def chance_of(probabilities: Mapping[str, float], types: Collection[str]) -> float:
+    return sum(share for name, share in probabilities.items() if name in types)
+
+
+def is_sampled_reject(image_id: str) -> bool:
+    return int(image_id, 16) % _SAMPLED_ONE_IN == 0
 
 
 def record_image(connection: sa.Connection, image_id: str, verdict: Verdict | None, **columns: Any) -> None:
@@ -27,13 +38,6 @@ def record_image(connection: sa.Connection, image_id: str, verdict: Verdict | No
 def replace_verdict(connection: sa.Connection, image_id: str, verdict: Verdict, kept_types: Collection[str]) -> None:
     wanted = True if verdict.type in kept_types else images.c.wanted & (images.c.type == verdict.type)
     connection.execute(sa.update(images).where(images.c.id == image_id).values(**asdict(verdict), wanted=wanted))
-    regroup(connection, [image_id])
-
-
-def record_label(connection: sa.Connection, image_id: str, label: str, rater: str, kept_types: Collection[str]) -> None:
-    others_are_kept = connection.scalar(sa.select(sa.exists().where(groups.c.type == label, groups.c.kept)))
-    wanted = label in kept_types or others_are_kept
-    connection.execute(sa.insert(labels).values(image_id=image_id, type=label, wanted=wanted, rater=rater, given=now()))
     regroup(connection, [image_id])
 
 

@@ -48,7 +48,7 @@ class Backlog:
 
     def record(self, connection: sa.Connection, image_id: str, **columns: Any) -> None:
         done = sa.update(readings).where(readings.c.image_id == image_id)
-        connection.execute(done.values(version=self._version, holder=None, **columns))
+        connection.execute(done.values(version=self._version, holder=None, related=None, **columns))
         touch_image(connection, image_id)
 
 

@@ -12,7 +12,7 @@ from umlatlas.catalog.tables import Row, groups, images, now, repositories, sigh
 from umlatlas.records import TriedSource
 
 FAILED_STATES = ("failed", "incomplete", "missing", "blocked")
-STATES = ("crawled", "empty", "renamed", "begun", *FAILED_STATES)
+STATES = ("crawled", "empty", "renamed", "begun", "removed", *FAILED_STATES)
 WITH_REPOSITORY = repositories, repositories.c.address == sources.c.repository
 LICENCE = sa.func.coalesce(
     sa.func.nullif(repositories.c.licence, "NOASSERTION"), sources.c.licence, repositories.c.licence
@@ -22,7 +22,8 @@ IS_PUBLIC = sa.case((sources.c.repository.is_(None), sources.c.is_open), else_=r
 ABOUT = repositories.c["stars", "language", "topics", "fork", "private"]
 
 _FRESH_FOR = timedelta(days=7)
-_OPEN = upsert(sources, ("key",), keeping=("id", "location", "revision", "licence", "moved_to")).returning(sources)
+_OPEN = upsert(sources, ("key",), keeping=("id", "location", "revision", "licence", "moved_to", "has_removed"))
+_OPEN = _OPEN.returning(sources)
 _RECORD_FULL = upsert(repositories, ("address",))
 _RECORD_BRIEF = upsert(repositories, ("address",), keeping=("licence", "stars", "language", "topics", "described"))
 _FORMER = sources.alias()

@@ -38,6 +38,7 @@ sources = sa.Table(
     sa.Column("notes", sa.JSON),
     sa.Column("moved_to", sa.BigInteger, comment="the source that has taken over since a rename"),
     sa.Column("tried", sa.DateTime, nullable=False),
+    sa.Column("has_removed", sa.Boolean, comment="it holds something that the atlas keeps out"),
 )
 
 repositories = sa.Table(
@@ -117,6 +118,63 @@ labels = sa.Table(
     sa.Column("wanted", sa.Boolean, nullable=False, comment="the atlas has been told to keep this type"),
     sa.Column("rater", sa.Text, nullable=False),
     sa.Column("given", sa.DateTime, nullable=False),
+    sa.Column("is_vote", sa.Boolean, nullable=False, comment="given without sight of others' labels; else a decision"),
+    sa.Column("batch", sa.String(32), nullable=False, index=True, comment="what one undo takes back"),
+)
+
+samples = sa.Table(
+    "samples",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("seed", sa.BigInteger, nullable=False),
+    sa.Column("suggests", sa.Boolean, nullable=False, comment="raters see the model's verdict"),
+    sa.Column("strata", sa.JSON, nullable=False, comment="how many pictures each had"),
+    sa.Column("drawn", sa.DateTime, nullable=False),
+)
+
+sampled = sa.Table(
+    "sampled",
+    metadata,
+    sa.Column("sample", sa.Text, sa.ForeignKey("samples.name"), primary_key=True),
+    sa.Column("image_id", _ID, sa.ForeignKey("images.id"), primary_key=True, index=True),
+    sa.Column("position", sa.Integer, nullable=False),
+    sa.Column("stratum", sa.Text, nullable=False),
+)
+
+collections = sa.Table(
+    "collections",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("search", sa.JSON(none_as_null=True)),
+    sa.Column("manifest", _ID, comment="SHA-256 of the rows of the manifest that it was rebuilt from"),
+    sa.Column("saved", sa.DateTime, nullable=False),
+)
+
+members = sa.Table(
+    "members",
+    metadata,
+    sa.Column("collection", sa.Text, sa.ForeignKey("collections.name"), primary_key=True),
+    sa.Column("image_id", _ID, primary_key=True, index=True, comment="one from a manifest may not have come yet"),
+    sa.Column("included", sa.Boolean, nullable=False, comment="added, or else excluded"),
+    sa.Column("entry", sa.JSON(none_as_null=True), comment="its row in a manifest"),
+)
+
+kinships = sa.Table(
+    "kinships",
+    metadata,
+    sa.Column("image_id", _ID, sa.ForeignKey("images.id"), primary_key=True),
+    sa.Column("other_id", _ID, sa.ForeignKey("images.id"), primary_key=True, index=True, comment="the larger id"),
+    sa.Column("likeness", sa.Double, nullable=False),
+)
+
+removals = sa.Table(
+    "removals",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True, comment="an image's id, or an address with all that lies under it"),
+    sa.Column("removed_as", sa.Text, nullable=False, comment="the key of the best copy; else the key itself"),
+    sa.Column("git_blob", sa.String(40), index=True, comment="null for an address"),
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("removed", sa.DateTime, nullable=False),
 )
 
 sightings = sa.Table(
@@ -147,6 +205,7 @@ readings = sa.Table(
     sa.Column("method", sa.String(8)),
     sa.Column("error", sa.Text),
     sa.Column("text", sa.Text),
+    sa.Column("related", sa.Boolean, index=True, comment="null until its kin have been sought, with this text"),
     sa.Index("ix_readings_backlog", "version", "image_id"),
 )
 

@@ -15,6 +15,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
+        "collections",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("search", sa.JSON(none_as_null=True)),
+        sa.Column("manifest", sa.String(64)),
+        sa.Column("saved", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
         "crawls",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("fingerprint", sa.String(64)),
@@ -69,6 +77,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("url"),
     )
     op.create_table(
+        "removals",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("removed_as", sa.Text(), nullable=False),
+        sa.Column("git_blob", sa.String(40)),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("removed", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_index("ix_removals_git_blob", "removals", ["git_blob"])
+    op.create_table(
         "repositories",
         sa.Column("address", sa.Text(), nullable=False),
         sa.Column("github_id", sa.BigInteger(), nullable=False),
@@ -82,6 +100,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("address"),
     )
     op.create_index("ix_repositories_github_id", "repositories", ["github_id"])
+    op.create_table(
+        "samples",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("suggests", sa.Boolean(), nullable=False),
+        sa.Column("strata", sa.JSON(), nullable=False),
+        sa.Column("drawn", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
     op.create_table(
         "schedules",
         sa.Column("name", sa.Text(), nullable=False),
@@ -109,6 +136,7 @@ def upgrade() -> None:
         sa.Column("notes", sa.JSON()),
         sa.Column("moved_to", sa.BigInteger()),
         sa.Column("tried", sa.DateTime(), nullable=False),
+        sa.Column("has_removed", sa.Boolean()),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("key"),
     )
@@ -146,6 +174,22 @@ def upgrade() -> None:
     )
     op.create_index("ix_groups_kept_type", "groups", ["kept", "type"])
     op.create_table(
+        "kinships",
+        sa.Column("image_id", sa.String(64), nullable=False),
+        sa.Column("other_id", sa.String(64), nullable=False),
+        sa.Column("likeness", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["image_id"],
+            ["images.id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["other_id"],
+            ["images.id"],
+        ),
+        sa.PrimaryKeyConstraint("image_id", "other_id"),
+    )
+    op.create_index("ix_kinships_other_id", "kinships", ["other_id"])
+    op.create_table(
         "labels",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("image_id", sa.String(64), nullable=False),
@@ -153,12 +197,15 @@ def upgrade() -> None:
         sa.Column("wanted", sa.Boolean(), nullable=False),
         sa.Column("rater", sa.Text(), nullable=False),
         sa.Column("given", sa.DateTime(), nullable=False),
+        sa.Column("is_vote", sa.Boolean(), nullable=False),
+        sa.Column("batch", sa.String(32), nullable=False),
         sa.ForeignKeyConstraint(
             ["image_id"],
             ["images.id"],
         ),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_labels_batch", "labels", ["batch"])
     op.create_index("ix_labels_image_id", "labels", ["image_id"])
     op.create_table(
         "matches",
@@ -175,6 +222,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("image_id", "other_id"),
     )
     op.create_table(
+        "members",
+        sa.Column("collection", sa.Text(), nullable=False),
+        sa.Column("image_id", sa.String(64), nullable=False),
+        sa.Column("included", sa.Boolean(), nullable=False),
+        sa.Column("entry", sa.JSON(none_as_null=True)),
+        sa.ForeignKeyConstraint(
+            ["collection"],
+            ["collections.name"],
+        ),
+        sa.PrimaryKeyConstraint("collection", "image_id"),
+    )
+    op.create_index("ix_members_image_id", "members", ["image_id"])
+    op.create_table(
         "readings",
         sa.Column("image_id", sa.String(64), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
@@ -182,6 +242,7 @@ def upgrade() -> None:
         sa.Column("method", sa.String(8)),
         sa.Column("error", sa.Text()),
         sa.Column("text", sa.Text()),
+        sa.Column("related", sa.Boolean()),
         sa.ForeignKeyConstraint(
             ["image_id"],
             ["images.id"],
@@ -190,6 +251,7 @@ def upgrade() -> None:
     )
     op.create_index("ix_readings_backlog", "readings", ["version", "image_id"])
     op.create_index("ix_readings_holder", "readings", ["holder"])
+    op.create_index("ix_readings_related", "readings", ["related"])
     op.create_table(
         "runs",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -213,6 +275,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_runs_ended", "runs", ["ended"])
+    op.create_table(
+        "sampled",
+        sa.Column("sample", sa.Text(), nullable=False),
+        sa.Column("image_id", sa.String(64), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("stratum", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["image_id"],
+            ["images.id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["sample"],
+            ["samples.name"],
+        ),
+        sa.PrimaryKeyConstraint("sample", "image_id"),
+    )
+    op.create_index("ix_sampled_image_id", "sampled", ["image_id"])
     op.create_table(
         "sightings",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),

@@ -1,0 +1,59 @@
+"""People's labels: giving them, taking them back, and reading them by picture."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from umlatlas.catalog.groups import regroup
+from umlatlas.catalog.tables import Row, groups, images, labels, now
+
+
+@dataclass(frozen=True)
+class NewLabel:
+    image_id: str
+    type: str
+    rater: str
+    is_vote: bool = False
+    given: datetime = field(default_factory=now)
+
+
+def kept_types_in_use(connection: sa.Connection) -> set[str]:
+    return set(connection.scalars(sa.select(groups.c.type).where(groups.c.kept == sa.true()).distinct()))
+
+
+def record_labels(connection: sa.Connection, new: Collection[NewLabel], kept_types: Collection[str]) -> str:
+    """Returns the batch by which they can be taken back."""
+    batch, wanted = uuid.uuid4().hex, {*kept_types, *kept_types_in_use(connection)}
+    if new:
+        connection.execute(
+            sa.insert(labels), [vars(each) | {"wanted": each.type in wanted, "batch": batch} for each in new]
+        )
+        _regroup_each(connection, (each.image_id for each in new))
+    return batch
+
+
+def latest_batch(connection: sa.Connection) -> str | None:
+    return connection.scalar(sa.select(labels.c.batch).order_by(labels.c.id.desc()).limit(1))
+
+
+def take_back(connection: sa.Connection, batch: str) -> int:
+    image_ids = connection.scalars(sa.delete(labels).where(labels.c.batch == batch).returning(labels.c.image_id)).all()
+    _regroup_each(connection, image_ids)
+    return len(image_ids)
+
+
+def labels_by_group(connection: sa.Connection) -> dict[str, list[Row]]:
+    """Oldest first."""
+    found = defaultdict(list)
+    for row in connection.execute(sa.select(labels, images.c.group_id).join(images).order_by(labels.c.id)):
+        found[row.group_id].append(row)
+    return dict(found)
+
+
+def _regroup_each(connection: sa.Connection, image_ids: Iterable[str]) -> None:
+    for image_id in set(image_ids):
+        regroup(connection, [image_id])

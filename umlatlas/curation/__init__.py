@@ -1,0 +1,1 @@
+"""What people do to an atlas by hand: review, collections and removal."""

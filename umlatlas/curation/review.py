@@ -1,0 +1,136 @@
+"""`Atlas.review`: labelling, samples, and what they show."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from umlatlas.atomic import write_whole
+from umlatlas.catalog import labels
+from umlatlas.catalog.diagrams import group_id_of
+from umlatlas.catalog.opening import Catalog
+from umlatlas.catalog.tables import groups
+from umlatlas.curation import samples, sheets
+from umlatlas.curation.names import checked_name, rater_name
+from umlatlas.curation.queues import least_certain, to_review
+from umlatlas.curation.report import disagreements, report_on
+from umlatlas.errors import AtlasError, NotFound, UsageError
+from umlatlas.labels import LABELS, REJECTED, UML, known_label
+from umlatlas.records import Imported, Labelled, Queue, ReviewReport, Sample, StrPath
+from umlatlas.settings import Settings
+
+LONGEST_QUEUE = 1000
+
+
+class Review:
+    def __init__(self, settings: Settings, catalog: Catalog) -> None:
+        self._settings, self._catalog = settings, catalog
+
+    def queue(
+        self,
+        limit: int = 24,
+        *,
+        type: str | None = None,
+        sample: str | None = None,
+        rater: str | None = None,
+        disputed: bool = False,
+    ) -> Queue:
+        """The least certain pictures; or what this rater has left of a sample; or the disagreements to settle."""
+        if not 0 <= limit <= LONGEST_QUEUE:
+            raise UsageError(f"A queue gives at most {LONGEST_QUEUE:,} pictures at a time.")
+        if type and (sample or disputed):
+            raise UsageError("Only the queue of the least certain pictures can be narrowed to a type.")
+        said, suggests = {}, True
+        with self._catalog.reading() as connection:
+            drawn = samples.sample_named(connection, sample) if sample else None
+            if disputed:
+                found = report_on(connection, drawn).disagreements
+                said = {each.id: each.labels for each in found if not each.settled}
+                ids, left = list(said), len(said)
+            elif drawn:
+                members = samples.members_of(connection, drawn.name, not_by=rater_name(rater))
+                ids = list(dict.fromkeys(member.group_id for member in members))
+                left, suggests = len(ids), drawn.suggests
+            else:
+                of_type = known_label(type, self._known(connection)) if type else None
+                ids, left = least_certain(connection, of_type, self._kept(connection), limit)
+            return Queue(list(to_review(connection, ids[:limit], suggests, said)), left)
+
+    def label(self, types: Mapping[str, str], rater: str | None = None, *, vote: bool = False) -> Labelled:
+        """Types by id: all are recorded, or none. A vote counts beside other raters'; otherwise the label decides."""
+        name = rater_name(rater)
+        with self._catalog.writing() as connection:
+            known = self._known(connection)
+            new = [
+                labels.NewLabel(group_id_of(connection, id), known_label(type, known), name, vote)
+                for id, type in types.items()
+            ]
+            return Labelled(labels.record_labels(connection, new, self._settings.kept_types), len(new))
+
+    def undo(self, batch: str | None = None) -> Labelled:
+        """Take back the labels of one call, key or import; by default the latest."""
+        with self._catalog.writing() as connection:
+            batch = batch or labels.latest_batch(connection) or ""
+            if not (number := labels.take_back(connection, batch)):
+                raise NotFound("There are no such labels to take back.")
+        return Labelled(batch, number)
+
+    def sample(self, name: str, size: int = 200, *, seed: int = 0, suggests: bool = False) -> Sample:
+        """Draw a stratified random sample for raters to label blind. With `suggests` they see the model's verdict."""
+        name = checked_name(name)
+        with self._catalog.writing() as connection:
+            samples.draw(connection, name, size, seed, suggests, self._kept(connection))
+            return samples.sample_named(connection, name)
+
+    def samples(self) -> list[Sample]:
+        with self._catalog.reading() as connection:
+            return samples.all_samples(connection)
+
+    def delete_sample(self, name: str) -> None:
+        """Its labels stay."""
+        with self._catalog.writing() as connection:
+            samples.delete_sample(connection, name)
+
+    def report(self, sample: str | None = None) -> ReviewReport:
+        """Agreement and disagreements over all labels; or those of a sample, with the atlas's precision and recall."""
+        with self._catalog.reading() as connection:
+            return report_on(connection, samples.sample_named(connection, sample) if sample else None)
+
+    def sheet(self, sample: str | None = None, *, blank: bool = False) -> str:
+        """Labels as CSV. With `blank`, a sample's pictures for a rater to fill in."""
+        if blank and not sample:
+            raise UsageError("A blank sheet lists a sample. Name one.")
+        with self._catalog.reading() as connection:
+            members = samples.members_of(connection, samples.sample_named(connection, sample).name) if sample else None
+            ids = None if members is None else list(dict.fromkeys(member.group_id for member in members))
+            return sheets.sheet_of(connection, self._catalog.files, ids, blank)
+
+    def export_labels(self, file: StrPath, sample: str | None = None, *, blank: bool = False) -> None:
+        if (path := Path(file).expanduser()).exists():
+            raise UsageError(f"{path} exists, and may hold somebody's work. Choose another name, or delete it.")
+        try:
+            write_whole(path, self.sheet(sample, blank=blank).encode())
+        except OSError as error:
+            raise AtlasError(f"Cannot write {path}: {error.strerror}.") from error
+
+    def import_labels(self, file: StrPath, rater: str | None = None) -> Imported:
+        """`rater` is for rows that name none. One faulty row stops it all."""
+        with self._catalog.writing() as connection:
+            read, unknown = sheets.read_sheet(connection, Path(file).expanduser(), rater, self._known(connection))
+            new = list(sheets.news_among(connection, read))
+            batch = labels.record_labels(connection, new, self._settings.kept_types)
+            disputed = sum(not each.settled for each in disagreements(labels.labels_by_group(connection)))
+        return Imported(batch, len(new), sum(map(len, read.values())) - len(new), disputed, unknown)
+
+    def types(self) -> tuple[list[str], list[str]]:
+        """Those that this atlas keeps, and the others that a picture can be given."""
+        with self._catalog.reading() as connection:
+            kept = self._kept(connection)
+            return kept, [name for name in self._known(connection) if name not in kept]
+
+    def _kept(self, connection: sa.Connection) -> list[str]:
+        return list(dict.fromkeys((*UML, *self._settings.keep, *sorted(labels.kept_types_in_use(connection)))))
+
+    def _known(self, connection: sa.Connection) -> list[str]:
+        in_use = sorted(connection.scalars(sa.select(groups.c.type).distinct()))
+        return list(dict.fromkeys((*LABELS, *self._settings.keep, *in_use, REJECTED)))

@@ -1,0 +1,115 @@
+"""Seeded random samples, stratified by what the model said: each kept type, the near misses and the other rejects."""
+
+import hashlib
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+
+import sqlalchemy as sa
+
+from umlatlas.catalog.images import NEAR_MISS, chance_of, is_sampled_reject
+from umlatlas.catalog.tables import Row, fingerprints, groups, images, labels, now, sampled, samples, stamp
+from umlatlas.errors import NotFound, UsageError
+from umlatlas.labels import UML
+from umlatlas.records import Sample
+
+NEAR_MISSES, OTHER_REJECTS = "near misses", "other rejects"
+LARGEST_SAMPLE = 100_000
+# Recall turns on a few diagrams among many rejects, so those strata get more of the sample.
+_WEIGHTS = {NEAR_MISSES: 2, OTHER_REJECTS: 4}
+
+_IS_WANTED = images.c.wanted | images.c.type.in_(UML)
+_POPULATION = (
+    sa.select(
+        *images.c["id", "type", "stored"],
+        _IS_WANTED.label("is_wanted"),
+        sa.case((images.c.stored & ~_IS_WANTED, images.c.probabilities)).label("probabilities"),
+    )
+    .select_from(groups.join(images).join(fingerprints))  # icons have no fingerprint
+    .execution_options(yield_per=5000)
+)
+_IN_SAMPLE = sampled.join(images)
+_COPY = images.alias()
+_VOTES = sampled.join(images).join(_COPY, _COPY.c.group_id == images.c.group_id)
+_VOTES = _VOTES.join(labels, (labels.c.image_id == _COPY.c.id) & labels.c.is_vote)
+
+
+def draw(connection: sa.Connection, name: str, size: int, seed: int, suggests: bool, kept: Collection[str]) -> None:
+    if not 1 <= size <= LARGEST_SAMPLE or not 0 <= seed < 2**63:
+        raise UsageError(f"A sample has 1 to {LARGEST_SAMPLE:,} pictures, and a seed of 0 or more.")
+    if connection.scalar(sa.select(samples.c.name).where(samples.c.name == name)):
+        raise UsageError(f"There is a sample called {name} already. Choose another name.")
+    populations, frames = Counter[str](), defaultdict(list)
+    for row in connection.execute(_POPULATION):
+        populations[stratum := _stratum(row, kept)] += 1
+        if row.stored and (stratum != OTHER_REJECTS or is_sampled_reject(row.id)):
+            frames[stratum].append(row.id)
+    if not frames:
+        raise UsageError("The atlas has no pictures to draw a sample from.")
+    chosen = {
+        image_id: stratum
+        for stratum, number in _allocation({each: len(ids) for each, ids in frames.items()}, size).items()
+        for image_id in heapq.nsmallest(number, frames[stratum], lambda each: lot(seed, "draw", each))
+    }
+    about = {"name": name, "seed": seed, "suggests": suggests, "strata": dict(sorted(populations.items()))}
+    connection.execute(sa.insert(samples).values(**about, drawn=now()))
+    shuffled = enumerate(sorted(chosen, key=lambda each: lot(seed, "order", each)))  # or order would give strata away
+    rows = [{"sample": name, "image_id": each, "position": at, "stratum": chosen[each]} for at, each in shuffled]
+    connection.execute(sa.insert(sampled), rows)
+
+
+def lot(seed: int, purpose: str, name: str) -> bytes:
+    """A random rank that depends on nothing else, so it is the same in every atlas and release."""
+    return hashlib.blake2b(f"{seed} {purpose} {name}".encode(), digest_size=8).digest()
+
+
+def _stratum(image: Row, kept: Collection[str]) -> str:
+    if image.is_wanted:
+        return str(image.type)
+    return NEAR_MISSES if chance_of(image.probabilities or {}, kept) >= NEAR_MISS else OTHER_REJECTS
+
+
+def _allocation(available: Mapping[str, int], size: int) -> Counter[str]:
+    """Evenly, since each type's precision is wanted. What a small stratum cannot fill goes to the others."""
+    turns = (
+        (number / _WEIGHTS.get(stratum, 1), -most, stratum)
+        for stratum, most in available.items()
+        for number in range(min(most, size))
+    )
+    return Counter(stratum for *_, stratum in heapq.nsmallest(size, turns))
+
+
+def sample_named(connection: sa.Connection, name: str) -> Sample:
+    known = all_samples(connection)
+    if found := next((each for each in known if each.name == name), None):
+        return found
+    others = f"The samples are: {', '.join(each.name for each in known)}" if known else "`review sample` draws one"
+    raise NotFound(f"There is no sample called {name}. {others}.")
+
+
+def all_samples(connection: sa.Connection) -> list[Sample]:
+    """Newest first."""
+    sizes = dict(connection.execute(sa.select(sampled.c.sample, sa.func.count()).group_by(sampled.c.sample)).all())
+    by_rater = sa.select(sampled.c.sample, labels.c.rater, sa.func.count(sampled.c.image_id.distinct()))
+    done: dict[str, dict[str, int]] = defaultdict(dict)
+    for name, rater, number in sorted(connection.execute(by_rater.select_from(_VOTES).group_by("sample", "rater"))):
+        done[name][rater] = number
+    return [
+        Sample(row.name, sizes.get(row.name, 0), row.seed, row.suggests, stamp(row.drawn), row.strata, done[row.name])
+        for row in connection.execute(sa.select(samples).order_by(samples.c.drawn.desc()))
+    ]
+
+
+def members_of(connection: sa.Connection, name: str, not_by: str | None = None) -> list[Row]:
+    """The group and stratum of each, in the order that raters see; `not_by` leaves out those with that rater's vote."""
+    query = sa.select(images.c.group_id, sampled.c.stratum).select_from(_IN_SAMPLE).where(sampled.c.sample == name)
+    if not_by:
+        voted = sa.select(sampled.c.image_id).select_from(_VOTES).where(labels.c.rater == not_by).correlate(None)
+        query = query.where(sampled.c.image_id.not_in(voted))
+    return list(connection.execute(query.order_by(sampled.c.position)))
+
+
+def delete_sample(connection: sa.Connection, name: str) -> None:
+    sample_named(connection, name)
+    connection.execute(sa.delete(sampled).where(sampled.c.sample == name))
+    connection.execute(sa.delete(samples).where(samples.c.name == name))

@@ -1,0 +1,108 @@
+"""Labels as spreadsheets."""
+
+import csv
+import io
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import product
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from umlatlas.catalog.diagrams import group_id_of, load_diagrams
+from umlatlas.catalog.files import FileStore
+from umlatlas.catalog.labels import NewLabel, labels_by_group
+from umlatlas.catalog.tables import Row, now, stamp
+from umlatlas.curation.names import rater_name
+from umlatlas.errors import NotFound, UsageError
+from umlatlas.labels import known_label
+from umlatlas.records import Failure
+from umlatlas.spreadsheet import as_text, from_text, read_table
+
+_COLUMNS = ("id", "label", "rater", "time", "kind", "link")
+_ALIASES = {"type": "label", "image_id": "id", "sha256": "id", "given": "time", "date": "time", "reviewer": "rater"}
+_KINDS = {"": True, "vote": True, "decision": False}
+_DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%Y", "%d.%m.%y", "%Y/%m/%d", "%Y-%m-%d")
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_BATCH = 500
+
+
+def sheet_of(connection: sa.Connection, files: FileStore, group_ids: Sequence[str] | None, blank: bool) -> str:
+    """Each rater's latest vote and decision, in the order given; or with `blank`, a row to fill in for each picture."""
+    labelled = labels_by_group(connection)
+    group_ids = sorted(labelled) if group_ids is None else group_ids
+    writer = csv.writer(sheet := io.StringIO())
+    writer.writerow(_COLUMNS)
+    for start in range(0, len(group_ids), _BATCH):
+        for diagram in load_diagrams(connection, files, group_ids[start : start + _BATCH], most_sightings=1):
+            link = diagram.sightings[0].url
+            writer.writerows(
+                [(diagram.id, "", "", "", "", link)]
+                if blank
+                else (
+                    (diagram.id, each.type, as_text(each.rater), stamp(each.given), _kind(each), link)
+                    for each in sorted(_latest(labelled.get(diagram.id, ())).values(), key=lambda each: each.id)
+                )
+            )
+    return f"\ufeff{sheet.getvalue()}"  # without the mark, Excel misreads names with accents
+
+
+def _kind(label: Row) -> str:
+    return "vote" if label.is_vote else "decision"
+
+
+def _latest(oldest_first: Iterable[Row]) -> dict[tuple[str, bool], Row]:
+    return {(label.rater, label.is_vote): label for label in oldest_first}
+
+
+def read_sheet(
+    connection: sa.Connection, file: Path, rater: str | None, types: Collection[str]
+) -> tuple[dict[str, list[NewLabel]], list[Failure]]:
+    """The labels by group, and the rows whose picture this atlas does not have."""
+    found: dict[str, dict[tuple[str, bool], NewLabel]] = {}
+    unknown = []
+    for line, row in read_table(file, ("id", "label"), _ALIASES):
+        if not row["label"]:
+            continue
+        try:
+            if (is_vote := _KINDS.get(row.get("kind", "").lower())) is None:
+                raise UsageError(f"The kind is vote or decision, not {row['kind']!r}.")
+            name, label = rater_name(from_text(row.get("rater", "")) or rater), known_label(row["label"], types)
+            new = NewLabel(group_id_of(connection, from_text(row["id"])), label, name, is_vote, _time(row.get("time")))
+            if found.setdefault(new.image_id, {}).setdefault((name, is_vote), new).type != label:
+                raise UsageError(f"An earlier line has another label by {name} for this picture. Name each rater.")
+        except NotFound as error:
+            unknown.append(Failure(row["id"], str(error), f"line {line}"))
+        except UsageError as error:
+            raise UsageError(f"{file}, line {line}: {error}") from None
+    return {group_id: list(given.values()) for group_id, given in found.items()}, unknown
+
+
+def news_among(connection: sa.Connection, read: dict[str, list[NewLabel]]) -> Iterator[NewLabel]:
+    """Importing a sheet again changes nothing, even after its raters have changed their minds."""
+    labelled = labels_by_group(connection)
+    for group_id, given in read.items():
+        before = labelled.get(group_id, [])
+        for new in given:
+            own = [each for each in before if (each.rater, each.is_vote) == (new.rater, new.is_vote)]
+            at_that_time = {each.type for each in own if stamp(each.given) == stamp(new.given)}
+            if new.type not in at_that_time and not (own and own[-1].type == new.type):
+                yield replace(new, given=now()) if at_that_time else new  # a label edited in an exported row
+
+
+def _time(typed: str | None) -> datetime:
+    if not typed:
+        return now()
+    with suppress(ValueError, OverflowError):
+        time = datetime.fromisoformat(typed)
+        return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+    readings = set()
+    for day, clock in product(_DAYS, _CLOCKS):
+        with suppress(ValueError):
+            readings.add(datetime.strptime(typed, day + clock))
+    if len(readings) != 1:
+        fault = "could be two days" if readings else "is not a time"
+        raise UsageError(f"{typed!r} {fault}. Write it as 2026-03-31 14:05, or delete the column.")
+    return readings.pop()

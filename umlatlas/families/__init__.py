@@ -1,0 +1,1 @@
+"""Revisions of one diagram: finding them, and gathering them into families."""
