@@ -36,3 +36,7 @@ def bounds(multiplicity: str | None) -> tuple[int, int | None] | None:
         return None
     lower, upper = normal.partition("..")[0], normal.rpartition("..")[2]
     return 0 if lower == "*" else int(lower), None if upper == "*" else int(upper)
+
+
+def from_bounds(least: int, most: int | None) -> str:
+    return str(least) if least == most else f"{least}..{'*' if most is None else most}"

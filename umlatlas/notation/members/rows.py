@@ -127,8 +127,7 @@ def _read_declaration(text: str, member: Member, is_code: bool) -> None:
     if not type_name and default:
         default, type_name = partition_outside(default, _COLON)
     if type_name and _is_reversed(name, type_name):
-        _read_declaration(type_name, member, is_code)
-        member.type = name
+        _read_declaration(f"{name} {type_name}", member, is_code)
     elif type_name:
         _set_name(member, re.sub(r"^[SFCA] (?=\w+$)", "", name), type_name)
     else:
