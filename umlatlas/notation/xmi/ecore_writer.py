@@ -19,15 +19,14 @@ from umlatlas.notation.xmi.ecore import (
     identifier,
     inheritance_kind,
 )
+from umlatlas.notation.xml_text import xml_document
 
 _Node = etree._Element
 _Detail = str | bool | None
 
 
 def as_xmi(model: ClassModel) -> str:
-    root = _Package(model).root
-    etree.indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{etree.tostring(root, encoding="unicode")}\n'
+    return xml_document(_Package(model).root)
 
 
 class _Package:

@@ -1,0 +1,13 @@
+"""Diagrams in words, for people who cannot see them."""
+
+from umlatlas.notation.model import ClassModel, Model
+from umlatlas.notation.prose.classes import describe_classes
+from umlatlas.notation.prose.description import Description, Origin, Section
+from umlatlas.notation.prose.goals import describe_goals
+from umlatlas.notation.prose.unread import describe_unread
+
+__all__ = ["Description", "Origin", "Section", "describe", "describe_unread"]
+
+
+def describe(model: Model, origin: Origin = "picture") -> Description:
+    return describe_classes(model, origin) if isinstance(model, ClassModel) else describe_goals(model, origin)
