@@ -24,16 +24,15 @@ _COMMANDS = re.compile(
 )
 _TAGS = r"(?i:[biusw]|br|del|strike|plain|color|back|size|font|img|su[bp]|code|math|latex|text|center|left|right|qrcode)"
 _SPECIAL = re.compile(
-    r"[^\w ,.:;()\[\]<>=+*/?-]"  # whatever is not known to be harmless
-    r"|([.:\[\]=*/_>-])(?=\1)|^[\W_]"  # creole, links and rules
+    r"[^\w ,.:;()\[\]<>=+*/?$-]"  # whatever is not known to be harmless
+    r"|([.:\[\]=*/_>-])(?=\1)|^[^\w$]"  # creole, links and rules
     rf"|<(?!(?!{_TAGS}\b)\w+[,<>])"  # all but the bracket of `List<Item>`
 )
 
 
 def as_plantuml(model: ClassModel) -> str:
     names = DistinctNames("_", taken=(each.name for each in model.classes))
-    codes = {each.name: each.name if _is_code(each.name) else names.take(f"C{number}")
-             for number, each in enumerate(model.classes, 1)}
+    codes = {each.name: each.name if _is_code(each.name) else names.take("C") for each in model.classes}
     lines = [line for each in model.classes for line in _class(each, codes[each.name])]
     lines += [_link(relation, codes) for relation in model.relations]
     return "\n".join(["@startuml", "hide empty members", *lines, "@enduml", ""])
@@ -46,7 +45,8 @@ def _is_code(name: str) -> bool:
 def _text(text: str, special: str = "") -> str:
     """PlantUML decodes `&#60;` only as it draws, so none of the text can be taken for a directive or for markup."""
     pattern = f"{_SPECIAL.pattern}|{special}" if special else _SPECIAL
-    return re.sub(pattern, lambda found: found[0] if found[0] in "«»" else f"&#{ord(found[0])};", one_line(text))
+    # Older versions crash on the codes of `$` and of the backslash, so that becomes its look-alike.
+    return re.sub(pattern, lambda found: "∖" if found[0] == "\\" else f"&#{ord(found[0])};", one_line(text))
 
 
 def _class(found: Class, code: str) -> Iterator[str]:
@@ -82,7 +82,8 @@ def _link(relation: Relation, codes: dict[str, str]) -> str:
         left, right = right, left  # the first class is drawn on top, where a parent belongs
     elif relation.directed and not arrow.endswith(">"):
         arrow += ">"
-    label = _text(relation.label or "", "[<>]$")
+    stereotype = re.fullmatch(r"«(\w+)»", relation.label or "")
+    label = f"<<{_text(stereotype[1])}>>" if stereotype else _text(relation.label or "", "[<>]$")
     return " ".join(filter(None, [*left, arrow, *reversed(right), label and f": {label}"]))
 
 

@@ -25,8 +25,11 @@ _PACKAGE = re.compile(r"\(.*\)?|from \S+|[a-z_]\w*(?:(?:\.|::)\w+)+|(?:->|[â‡¾âž
 _QUALIFIER = re.compile(r"^.*:: ?(?=\w)|^(?:[^\W\d]\w*\.)+(?=[A-Z]\w*$)|^(?:[a-z_]\w*\.){2,}(?=\w+$)|^(?:\w*\\)+(?=\w)")
 
 
-def parse_heading(lines: list[str]) -> Class:
-    """The name is bare: no package, type parameters or icon. It is empty if the lines hold none."""
+def parse_heading(lines: list[str], has_icons: bool = True) -> Class:
+    """The name is bare: no package, type parameters or icon. It is empty if the lines hold none.
+
+    Text from a source has no icons, so there the `C` of `C Compiler` is part of the name.
+    """
     found = Class("")
     lines = [line for line in map(tidy, lines) if line]
     names: list[str] = []
@@ -35,7 +38,9 @@ def parse_heading(lines: list[str]) -> Class:
         if names and _is_kind_line(line, names):
             _note(found, line, is_stereotype=False)
             break
-        line = _without_notes(line, found, is_alone)
+        if has_icons:
+            line = _without_spot(_without_notes(_without_spot(line, found, is_alone), found), found, is_alone)
+        line = _without_notes(line, found)
         if has_letters(line) or (line.isdigit() and (names or is_alone)):
             if not names and not is_alone and (keyword := _misread_keyword(line)):
                 _note(found, keyword, is_stereotype=False)
@@ -45,15 +50,14 @@ def parse_heading(lines: list[str]) -> Class:
     return found
 
 
-def _without_notes(line: str, found: Class, is_alone: bool) -> str:
-    line = _without_spot(line, found, is_alone)
+def _without_notes(line: str, found: Class) -> str:
     for stereotype in _STEREOTYPE.finditer(line):
         for word in "".join(stereotype.groups("")).split(","):
             _note(found, word.strip(), is_stereotype=True)
     for note in _PROPERTY.finditer(line):
         for word in "".join(note.groups("")).split(","):
             _note(found, word.strip(), is_stereotype=False)
-    line = _without_spot(_PROPERTY.sub(" ", _STEREOTYPE.sub(" ", line)).strip(), found, is_alone)
+    line = _PROPERTY.sub(" ", _STEREOTYPE.sub(" ", line)).strip()
     if declared := _DECLARED.match(line):
         _note(found, declared[1], is_stereotype=False)
         return line[declared.end() :]

@@ -30,6 +30,16 @@ def as_multiplicity(text: str) -> str | None:
     return str(int(lower)) if int(lower) == int(upper) else f"{int(lower)}..{int(upper)}"
 
 
+def parse_end(text: str) -> tuple[str | None, str | None]:
+    """The multiplicity and the role in the text at one end of a line, such as `+items 0..*`."""
+    if multiplicity := as_multiplicity(text):
+        return multiplicity, None
+    words = tidy(re.sub(r"\{[^{}]*\}", "", text)).split()
+    found = {word: multiplicity for word in words if (multiplicity := as_multiplicity(word))}
+    role = " ".join(word for word in words if word not in found).lstrip("+-#~/ ")
+    return next(iter(found.values()), None), role or None
+
+
 def bounds(multiplicity: str | None) -> tuple[int, int | None] | None:
     """The least and the most, which is None where there is no limit."""
     if not (normal := as_multiplicity(multiplicity or "")):

@@ -8,7 +8,7 @@ from umlatlas.notation.prose.english import capitalised, counted, how_many, list
 
 # What a relation's source does to its target, and its target to its source.
 _VERBS: dict[RelationKind, tuple[str, str]] = {
-    "generalization": ("is a kind of", "has the special kind"),
+    "generalization": ("is a kind of", "has the subclass"),
     "realization": ("implements", "is implemented by"),
     "composition": ("is made of", "is part of"),
     "aggregation": ("has", "belongs to"),
@@ -98,7 +98,7 @@ def _relation(relation: Relation, is_source: bool) -> str:
     words = f"{subject} {verb} {how_many(multiplicity, other)}"
     words += f", in the role {role}" if role else ""
     if relation.source == relation.target and own_multiplicity:
-        words += f", and in turn to {how_many(own_multiplicity, other)}"
+        words += f", with {how_many(own_multiplicity, other)} at the other end"
     return f"{words}; the line is labelled “{relation.label.strip('«»')}”" if relation.label else words
 
 

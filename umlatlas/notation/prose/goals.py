@@ -88,7 +88,8 @@ class _Sections:
             if parts:
                 verb = "needs" if kind == "and" else "can be achieved by"
                 means = f"{several}: {listed(parts, kind)}" if len(parts) > 1 else parts[0]
-                yield self._doubts.sentence(f"{subject} {verb} {means}", min(link.confidence for link in links))
+                confidence, part = min(link.confidence for link in links), f"What refines {self._mention(node_id)}"
+                yield f"{self._doubts.mark(f'{subject} {verb} {means}', confidence, part)}."
         for link in self._outgoing[node_id]:
             label = (link.label or "").lower() if link.kind not in ACTOR_LINKS else ""
             words = f"{subject} {_CONTRIBUTIONS.get(label, _VERBS[link.kind])} {self._mention(link.target)}"
@@ -101,7 +102,8 @@ class _Sections:
         for link in dependency.from_dependers:
             confidence = min(each.confidence for each in (link, *dependency.to_dependees))
             words = f"{self._party(link.source, 'for')} depends on {dependees} for {dependum}"
-            yield self._doubts.sentence(capitalised(words), confidence)
+            part = f"Who depends on whom for {self._mention(dependency.dependum.id)}"
+            yield f"{self._doubts.mark(capitalised(words), confidence, part)}."
         yield from self._said_of(dependency.dependum.id)
 
     def _party(self, node_id: str, preposition: str) -> str:
