@@ -45,6 +45,11 @@ def test_small_text_on_a_large_page_is_read_once_even_across_tiles():
     assert lines_of(page(labels, (4200, 2000))) == list(labels.values())
 
 
+def test_a_few_tiny_words_are_read():
+    image = page({(20, 20): "House", (220, 120): "Room"}).resize((160, 80), Image.Resampling.BICUBIC)
+    assert lines_of(image) == ["House", "Room"]
+
+
 def test_stacked_lines_stay_together():
     labels = {(20, 20): "Customer", (20, 40): "name", (220, 18): "Order", (220, 38): "total", (20, 150): "Product"}
     assert lines_of(page(labels)) == list(labels.values())

@@ -6,17 +6,20 @@ import numpy as np
 from umlatlas.imaging.picture import Grey, fitted
 
 _MOST_PIXELS = 32_000_000
-_USUAL_HEIGHT = 9
-_FEWEST_GLYPHS = 6
+_SMALL_HEIGHT = 4.5
+_FEWEST_GLYPHS, _ENOUGH_GLYPHS = 6, 24
 
 
 def glyph_height(grey: Grey) -> float:
     """In pixels, for the smaller letters: about the height of an x."""
     page = fitted(grey, int(max(grey.shape) * (_MOST_PIXELS / grey.size) ** 0.5))
     heights = max(_heights(page, cv2.THRESH_BINARY_INV, 20), _heights(page, cv2.THRESH_BINARY, -20), key=len)
+    # Tiny letters run together and go uncounted. Text that is taken for larger than it is gets shrunk, and lost.
+    cautious = max(_SMALL_HEIGHT, max(grey.shape) / 100)
     if len(heights) < _FEWEST_GLYPHS:
-        return max(_USUAL_HEIGHT, max(grey.shape) / 100)
-    return float(np.percentile(heights, 40) * max(grey.shape) / max(page.shape))
+        return cautious
+    measured = float(np.percentile(heights, 40) * max(grey.shape) / max(page.shape))
+    return measured if len(heights) >= _ENOUGH_GLYPHS else min(measured, cautious)
 
 
 def _heights(grey: Grey, polarity: int, contrast: int) -> list[int]:
