@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from umlatlas.indexer.interface import FACETS, FIELDS, MOST_FACET_VALUES, MOST_SIMILAR, START, Document, Query
-from umlatlas.indexer.words import forgiving, parse_query, words_of
+from umlatlas.indexer.words import forgiving, looser, parse_query, words_of
 
 EVERYTHING = Query()
 
@@ -126,6 +126,43 @@ def test_slips(index):
         " ".join(f"custmer{letter}abcdefghijklmnopqrstuvwxyz" for letter in "abcdefghijklmnopqrst"): "",
     }
     assert {text: matching(index, forgiving(parse_query(text))) for text in expected} == expected
+
+
+def test_at_the_loosest_half_of_the_bare_words_will_do(index):
+    put(
+        index,
+        document("a", "Order\nCustomer\nInvoice"),
+        document("b", "Order\nCustomer\ndraft"),
+        document("c", "Order"),
+        *(document(id, "Animal") for id in "defgh"),
+    )
+    expected = {
+        "Order Custmer Invoice Zebra": "ab",
+        "Order Zebra -draft": "ca",
+        '"Invoice" Order Zebra': "a",
+        '"Zebra" Order Customer': "",
+        "Invoice Zebra Giraffe": "",
+    }
+    assert {text: ranked(index, [*looser(parse_query(text))][-1]) for text in expected} == expected
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "«interface» OrderItem",
+        "OrderItem<K, V>",
+        "OrderItem {abstract}",
+        "shop::OrderItem",
+        "日OrderItem",
+        "C OrderItem",
+        "OrderI tem",
+    ],
+)
+def test_a_title_comes_before_a_member(index, title):
+    members = "+ OrderItem", "OrderItem()", "item: OrderItem"
+    put(index, *map(document, "abc", members), document("d", f"{title}\n+ total: int"))
+    put(index, *(document(id, "Animal") for id in "efghijklmnop"))
+    assert ranked(index, "OrderItem")[0] == "d"
 
 
 def test_exact_names_come_first(index):

@@ -58,6 +58,12 @@ def test_a_slip_is_forgiven_only_when_nothing_matches_as_typed(examples_atlas):
     assert ids(slipped) == ids(exact) != set()
 
 
+def test_a_word_may_be_missing_only_when_nothing_has_them_all(examples_atlas):
+    found = examples_atlas.search("customer xylophone")
+    assert (found.forgiven, ids(found)) == (True, ids(examples_atlas.search("customer")))
+    assert examples_atlas.search('customer "xylophone"').total == 0
+
+
 def test_search_by_example(examples_atlas, tmp_path):
     picture = opened(CLASSES)
     crop = encoded(

@@ -48,6 +48,7 @@ def test_spellings_find_each_other(query):
         ("“PurchaseOrder ItemList”", "PurchaseOrder --> ItemList"),
         ("java.util.List<String>", "java.util.List<String>"),
         ("a - b", "b a"),
+        ("InsightAndSupportHub", "InsightAnd SupportHub"),
     ],
 )
 def test_finds(query, text):
@@ -60,6 +61,7 @@ def test_finds(query, text):
         ("OrderItem", "order\nitem"),
         ("OrderItem", "PurchaseOrder ItemList"),
         ("orderitem", "order-->item"),
+        ("orderitem", "Order --> Item"),
         ('"orderitem unitprice"', "OrderItem x UnitPrice"),
         ('"PurchaseOrder ItemList"', "PurchaseOrder\nItemList"),
         ("“item order”", "order item"),
@@ -86,6 +88,11 @@ def test_every_slip_is_forgiven(word):
             assert finds(forgiving(parse_query(typed)), word), typed
 
 
+@pytest.mark.parametrize(("typed", "seen"), [("FactoryPattern", "FactoryPattem"), ("Order1", "Orderl")])
+def test_letters_that_look_alike_are_one_slip(typed, seen):
+    assert finds(forgiving(parse_query(typed)), seen)
+
+
 @pytest.mark.parametrize("text", ["", "car", '"custmer"', "-custmer", "20240", "订单流程图", "***"])
 def test_what_is_not_forgiven(text):
     assert forgiving(parse_query(text)) is None
@@ -97,6 +104,7 @@ def test_what_is_not_forgiven(text):
         ("order", "my[Order]Items\n[order] Résumé item\n创建订单"),
         ("orderitem", "my[OrderItems]\norder Résumé item\n创建订单"),
         ('"order resume" 订单', "myOrderItems\n[order Résumé] item\n创建[订单]"),
+        ("BikeController", "«control» [BikeC ontroller]"),
         ('"items order" -resume', "myOrderItems\norder Résumé item\n创建订单"),
     ],
 )

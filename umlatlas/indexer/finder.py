@@ -12,7 +12,7 @@ from umlatlas.catalog.tables import groups
 from umlatlas.errors import UsageError
 from umlatlas.indexer.filters import Filters, query_for
 from umlatlas.indexer.interface import Query, SearchIndex
-from umlatlas.indexer.words import forgiving
+from umlatlas.indexer.words import looser
 from umlatlas.records import Hit, Results
 
 MOST_SIGHTINGS = 10
@@ -30,9 +30,10 @@ class Finder:
         if not all(0 <= number < 2**31 for number in (limit, offset)):
             raise UsageError("A limit or offset cannot be negative, or larger than any atlas.")
         found, is_forgiven = self._index.search(query, limit, offset, with_facets), False
-        if not found.total and (looser := forgiving(query)):
-            found = self._index.search(looser, limit, offset, with_facets)
-            is_forgiven = found.total > 0
+        for fallback in () if found.total else looser(query):
+            found = self._index.search(fallback, limit, offset, with_facets)
+            if is_forgiven := found.total > 0:
+                break
         return Results(
             list(self._hits(found.hits, query.public, MOST_SIGHTINGS)), found.total, found.facets, is_forgiven
         )

@@ -21,6 +21,7 @@ IDENTIFIER = re.compile(rf"[^\W_{_UNSPACED}]{_LETTERS}(?:(?!--)[-{_MARKS}]{_LETT
 _PART = re.compile(r"0+|A[Am]*?(?=Am*am*a)|A[Am]*[am]*|a[am]*")
 """Over the kinds of an identifier's characters."""
 _ACCENT = re.compile("[\u0300-\u0305\u0307-\u036f]|(?<!и)\u0306")  # Russian endings need their й
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _NOT_WORD = re.compile(r"[\W_]")
 _UNDECOMPOSED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
@@ -45,6 +46,10 @@ _stemmers = _Stemmers()
 
 def is_cyrillic(word: str) -> bool:
     return "а" <= word[-1:] <= "я"
+
+
+def is_unspaced(identifier: str) -> bool:
+    return bool(_UNSPACED_CHARACTER.match(identifier))
 
 
 @lru_cache(maxsize=50_000)

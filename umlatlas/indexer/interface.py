@@ -51,8 +51,14 @@ class Query:
     like: bytes | None = None
     """The hits are then the MOST_SIMILAR nearest of those that match, nearest first, and their score is the cosine."""
     public: bool = False
+    spared: frozenset[Term] = frozenset()
+    """Terms of which a hit need have only `least_spared`."""
     spellings: tuple[str, ...] = field(default=(), compare=False)
     """Each term before stemming, or "" if it was quoted. For `forgiving`; back ends ignore it."""
+
+    @property
+    def least_spared(self) -> int:
+        return (len(self.spared) + 1) // 2
 
 
 @dataclass(frozen=True)

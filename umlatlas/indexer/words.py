@@ -9,11 +9,13 @@ from string import ascii_lowercase
 from umlatlas.errors import UsageError
 from umlatlas.indexer.identifiers import IDENTIFIER, Identifier, cut, is_cyrillic, run_ranges, stem
 from umlatlas.indexer.interface import Phrase, Query, Term
+from umlatlas.indexer.titles import Title, title_in
 
 MAX_QUERY_LENGTH = 1000
 
-NAME_SIGNS = _WHOLE, _ALONE = "§", "¶"
-"""Before a whole identifier, and one alone on its line as a class's name is. Such words only add to a hit's score."""
+NAME_SIGNS = _WHOLE, _TITLE = "§", "¶"
+"""Before a whole identifier, and before a title. Such words only add to a hit's score."""
+SIGN_WEIGHTS = {_WHOLE: 1, _TITLE: 2}
 _STOP = "¦"
 """Where no phrase goes on."""
 _GAP = "·"
@@ -22,6 +24,9 @@ _NOTHING: Term = (("∅",),)
 
 _SHORTEST_SLIPPED, _LONGEST_SLIPPED = 4, 64
 _RUSSIAN_LETTERS = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
+_LOOK_ALIKES = [
+    pair[::way] for pair in (("rn", "m"), ("cl", "d"), ("vv", "w"), ("l", "1"), ("o", "0")) for way in (1, -1)
+]
 _TERM = re.compile(r'(-?)(?:["“„]([^"“”]*)["“”]|(\S+))')
 
 
@@ -29,17 +34,16 @@ def words_of(text: str) -> list[str]:
     """The words in order; then, once each, the compounds run together and the signed names."""
     words: list[str] = []
     identifiers: list[Identifier] = []
-    alone: dict[str, None] = {}
-    for line in filter(None, map(_identifiers, text.splitlines())):
-        words += _in_order(line)
-        words.append(_STOP)
-        identifiers += line
-        if len(line) == 1:
-            alone[_ALONE + line[0].spelling] = None
-    for run in {run: None for identifier in identifiers for run in identifier.runs}:
+    titles: list[Title] = []
+    for line in text.splitlines():
+        if on_line := _identifiers(line):
+            words += *_in_order(on_line), _STOP
+            identifiers += on_line
+            titles += filter(None, [title_in(line)])
+    for run in {run: None for name in (*identifiers, *titles) for run in name.runs}:
         words += run, _STOP
-    words += {_WHOLE + identifier.spelling: None for identifier in identifiers}
-    words += alone
+    words += {_WHOLE + name.spelling: None for name in (*identifiers, *titles)}
+    words += {_TITLE + title.spelling: None for title in titles}
     return words
 
 
@@ -74,6 +78,16 @@ def forgiving(query: Query) -> Query | None:
     return replace(query, terms=terms, spellings=())
 
 
+def looser(query: Query) -> Iterator[Query]:
+    """What to try in turn if nothing has the words: slips; then half of the bare words, as OCR loses some outright."""
+    if slipped := forgiving(query):
+        yield slipped
+    loosest = slipped or query
+    bare = frozenset(term for term, spelling in zip(loosest.terms, query.spellings, strict=True) if spelling)
+    if len(bare) > 1:
+        yield replace(loosest, spared=bare)
+
+
 def marked(text: str, query: Query) -> list[tuple[str, bool]]:
     """The text in pieces, each with whether it matches one of the query's terms."""
     phrases = {phrase for term in query.terms for phrase in term}
@@ -106,6 +120,8 @@ def _in_order(identifiers: list[Identifier]) -> list[str]:
 
 def _stretches(line: str, lengths: set[int]) -> Iterator[tuple[Phrase, int, int]]:
     """Whatever in a line a phrase of one of these lengths could match, with where it starts and ends."""
+    if title := title_in(line):
+        yield from (((run,), title.start, title.end) for run in title.runs)
     spans: list[tuple[int, int]] = []
     for match in IDENTIFIER.finditer(line):
         identifier = cut(match[0])
@@ -126,6 +142,7 @@ def _slips(word: str) -> Iterator[str]:
         return
     for at in range(len(word) + 1):
         before, after = word[:at], word[at:]
+        yield from (before + seen + after[len(meant) :] for meant, seen in _LOOK_ALIKES if after.startswith(meant))
         yield before + after[1:]
         yield before + after[1:2] + after[:1] + after[2:]
         yield from (before + letter + rest for letter in letters for rest in (after, after[1:]))

@@ -7,8 +7,8 @@ from typing import Any
 from umlatlas.classifier.descriptor_format import DIMENSIONS
 from umlatlas.indexer.interface import FACETS, FIELDS, Document
 
-LAYOUT = f"1/{DIMENSIONS}"
-"""Raise the number when the mapping changes: an index of another layout counts as empty."""
+LAYOUT = f"2/{DIMENSIONS}"
+"""Raise the number when the mapping or the splitting of words changes: another layout counts as empty."""
 
 _LONGEST_KEYWORD = 8191  # Lucene refuses terms over 32,766 bytes, and a character takes up to four
 

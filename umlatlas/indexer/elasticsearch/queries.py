@@ -5,6 +5,7 @@ from typing import Any
 
 from umlatlas.indexer.elasticsearch.mapping import encoded
 from umlatlas.indexer.interface import FACETS, MOST_FACET_VALUES, MOST_SIMILAR, Query, Term
+from umlatlas.indexer.words import SIGN_WEIGHTS
 
 Json = dict[str, Any]
 
@@ -55,7 +56,9 @@ def _matching(query: Query) -> Json:
     if dates := {end: at for end, at in (("gte", query.since), ("lt", query.before)) if at is not None}:
         filters.append({"range": {"first_seen": dates | {"format": "epoch_second"}}})
     unseen = {"term": {"audience": "owner" if query.public else "public"}}
-    wanted, excluded = list(map(_term, query.terms)), list(map(_term, query.excluded))
+    wanted, excluded = [_term(term) for term in query.terms if term not in query.spared], map(_term, query.excluded)
+    if spared := [_term(term) for term in query.terms if term in query.spared]:
+        wanted.append({"bool": {"should": spared, "minimum_should_match": query.least_spared}})
     matching = {"bool": {"must": wanted, "filter": filters, "must_not": [unseen, *excluded]}}
     if query.like is None:
         return matching
@@ -71,7 +74,9 @@ def _term(term: Term) -> Json:
     slips = [phrase[0] for phrase in term[_SCORED_PHRASES:] if len(phrase) == 1]
     options: list[Json] = []
     for field, weight in _WEIGHTS.items():
-        options += ({"match_phrase": {field: {"query": " ".join(phrase), "boost": weight}}} for phrase in scored)
+        for phrase in scored:
+            boost = weight * SIGN_WEIGHTS.get(phrase[0][0], 1)
+            options.append({"match_phrase": {field: {"query": " ".join(phrase), "boost": boost}}})
         if slips:
             options.append({"terms": {field: slips, "boost": weight}})
     return {"bool": {"should": options}}

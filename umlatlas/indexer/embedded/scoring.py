@@ -10,10 +10,9 @@ from umlatlas.indexer.embedded.arrays import Array, Records
 from umlatlas.indexer.embedded.mirror import Mirror
 from umlatlas.indexer.embedded.postings import Table, possible_phrases
 from umlatlas.indexer.interface import Phrase, Query
-from umlatlas.indexer.words import NAME_SIGNS
+from umlatlas.indexer.words import SIGN_WEIGHTS
 
 _IN_FILE_NAME = 3
-_SIGN_WEIGHTS = dict(zip(NAME_SIGNS, (1, 2), strict=True))
 _USUAL_LENGTH = 300
 _VECTORS_IN_CACHE = 512
 
@@ -34,16 +33,22 @@ def by_words(connection: sa.Connection, mirror: Mirror, query: Query, visible: A
     matches, scores = visible.copy(), np.zeros(len(visible), np.float32)
     for term in query.excluded:
         matches &= ~holding("anywhere", possible_phrases(connection, term))
+    spared_held = np.zeros(len(visible), np.int16)
     for term in query.terms:
         phrases = possible_phrases(connection, term)
-        matches &= (anywhere := holding("anywhere", phrases))
+        anywhere = holding("anywhere", phrases)
+        if term in query.spared:
+            spared_held += anywhere
+        else:
+            matches &= anywhere
         if not matches.any():
             break
-        scores += rarity(anywhere) * (1 + np.float32(_IN_FILE_NAME) * holding("names", phrases))
+        scores += rarity(anywhere) * (anywhere + np.float32(_IN_FILE_NAME) * holding("names", phrases))
         for phrase in term:
-            if weight := _SIGN_WEIGHTS.get(phrase[0][0]):
+            if weight := SIGN_WEIGHTS.get(phrase[0][0]):
                 named = holding("anywhere", [phrase])
                 scores += weight * rarity(named) * named
+    matches &= spared_held >= query.least_spared
     # Far gentler than BM25, under which a mention in a small diagram beats a class's name in a large one.
     return matches, scores / np.sqrt(np.sqrt(1 + mirror.rows["length"] / _USUAL_LENGTH))
 

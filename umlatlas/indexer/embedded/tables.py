@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from umlatlas.errors import AtlasError
 from umlatlas.indexer.interface import FACETS, START, Position
 
-_LAYOUT = 2
+_LAYOUT = 3
 """Raise this when the tables or the splitting of words change; existing indexes are then made again."""
 
 SEEN_BY = {"owner": 1, "public": 2, "all": 3}
