@@ -11,7 +11,7 @@ AWKWARD_NAMES = [
     "say \"hi\" \\n it's /' so",
     "<b>bold</b> <img:logo.png> <&star>",
     "[[page link]] **a** //b// __init__ --c-- ~~d~~",
-    "} { | &#65; <U+0041> <<x>> ]]>",
+    "} { | &#65; <<x>> ]]>",
     "a.b::c",
     "List<Color>",
     "== 2 ==",

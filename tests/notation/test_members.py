@@ -6,6 +6,7 @@ from umlatlas.notation.members import (
     as_multiplicity,
     is_continuation,
     is_section_title,
+    parse_end,
     parse_heading,
     parse_member,
     parse_members,
@@ -167,6 +168,15 @@ def test_multiplicities():
     assert {text: as_multiplicity(text) for texts in spellings.values() for text in texts} == {
         text: wanted for wanted, texts in spellings.items() for text in texts
     }
+
+
+def test_the_text_at_an_end():
+    assert [parse_end(text) for text in ("+items 0..n {ordered}", "[1] owner", "0 .. 1", "-next")] == [
+        ("0..*", "items"),
+        ("1", "owner"),
+        ("0..1", None),
+        (None, "next"),
+    ]
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)

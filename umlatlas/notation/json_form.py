@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import MISSING, fields, is_dataclass, replace
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
@@ -134,13 +134,13 @@ def _items(data: Json, key: str, prefix: str = "") -> list[tuple[str, Json]]:
 
 
 def _part(shape: type[Part], item: Json, place: str, spelled: dict[str, str] | None = None) -> Part:
-    keys = {field.name: (spelled or {}).get(field.name, field.name) for field in fields(shape)}  # type: ignore[arg-type]
+    keys = {name: (spelled or {}).get(name, name) for name in shape.__annotations__}
     _refuse_slips(item, keys.values(), place)
     values = {name: item[key] for name, key in keys.items() if item.get(key) is not None}
     if isinstance(kind := values.get("kind"), str):
         values["kind"] = kind.strip().lower()
     try:
-        part: Part = _checker(shape).validate_python([values])[0]
+        part: Part = _checker(cast(Any, shape)).validate_python([values])[0]
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join([place, *(keys.get(str(step), str(step)) for step in first["loc"][1:])])

@@ -22,7 +22,9 @@ _COMMANDS = re.compile(
     r"|page|newpage|package|namespace|together|url|end|left|right|center|top|bottom|as|o|x|minwidth|layout_new_line"
     r"|abstract|class|interface|enum|annotation|entity|object|map|json|circle|diamond|struct|protocol|exception"
 )
-_TAGS = r"(?i:[biusw]|br|del|strike|plain|color|back|size|font|img|su[bp]|code|math|latex|text|center|left|right|qrcode)"
+_TAGS = (
+    r"(?i:[biusw]|br|del|strike|plain|color|back|size|font|img|su[bp]|code|math|latex|text|center|left|right|qrcode)"
+)
 _SPECIAL = re.compile(
     r"[^\w ,.:;()\[\]<>=+*/?$-]"  # whatever is not known to be harmless
     r"|([.:\[\]=*/_>-])(?=\1)|^[^\w$]"  # creole, links and rules
@@ -52,7 +54,9 @@ def _text(text: str, special: str = "") -> str:
 def _class(found: Class, code: str) -> Iterator[str]:
     keyword = "abstract class" if found.abstract and found.kind == "class" else found.kind
     name = code if code == found.name else f'"{_text(found.name, "[<>:]") or " "}" as {code}'
-    heading = " ".join([keyword, name, *(f"<<{text}>>" for each in found.stereotypes if (text := _text(each, "[<>(]")))])
+    heading = " ".join(
+        [keyword, name, *(f"<<{text}>>" for each in found.stereotypes if (text := _text(each, "[<>(]")))]
+    )
     rows = [_member(each, is_operation=False) for each in found.attributes]
     rows += [_member(each, is_operation=True) for each in found.operations]
     yield from [f"{heading} {{", *(f"  {row}" for row in rows), "}"] if rows else [heading]

@@ -1,5 +1,7 @@
 """A goal model as iStarML 1.0."""
 
+from typing import TypeAlias
+
 from lxml import etree
 
 from umlatlas.notation.istar.layout import places, with_plain_ids
@@ -8,7 +10,7 @@ from umlatlas.notation.model import Box, GoalModel, Link
 from umlatlas.notation.names import one_line
 from umlatlas.notation.xml_text import xml_document
 
-_Node = etree._Element
+_Node: TypeAlias = etree._Element
 
 
 def as_istarml(model: GoalModel) -> str:

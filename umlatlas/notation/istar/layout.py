@@ -14,7 +14,10 @@ def with_plain_ids(model: GoalModel) -> GoalModel:
     ids |= {element.id: f"e{number}" for number, element in enumerate(model.elements, 1)}
     return GoalModel(
         [replace(actor, id=ids[actor.id]) for actor in model.actors],
-        [replace(each, id=ids[each.id], actor=None if each.actor is None else ids[each.actor]) for each in model.elements],
+        [
+            replace(each, id=ids[each.id], actor=None if each.actor is None else ids[each.actor])
+            for each in model.elements
+        ],
         [replace(link, source=ids[link.source], target=ids[link.target]) for link in model.links],
     )
 

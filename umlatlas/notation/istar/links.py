@@ -53,8 +53,10 @@ def _dependencies(model: GoalModel) -> list[Dependency]:
         if link.kind == "dependency" and link.source != link.target:
             incoming[link.target].append(link)
             outgoing[link.source].append(link)
-    ends = {each.id: {*(link.source for link in incoming[each.id]), *(link.target for link in outgoing[each.id])}
-            for each in model.elements}
+    ends = {
+        each.id: {*(link.source for link in incoming[each.id]), *(link.target for link in outgoing[each.id])}
+        for each in model.elements
+    }
     between = {each.id: each for each in model.elements if incoming[each.id] and outgoing[each.id]}
     # An element that is both dependee and depender also has links in and out, but it lies next to dependums.
     likeliest_first = sorted(between, key=lambda name: (between[name].actor is not None, ends[name] <= between.keys()))

@@ -24,9 +24,7 @@ _PREFIX = re.compile(
 )
 _STEREOTYPE = re.compile(r"(?<![\w<])(?:«|<<|<(?=[a-z]+>>))([^<>«»]*)(?:»|>>?)|«([^«»]*)»")
 _PROPERTY = re.compile(r"(?<!=)(?<!= )\{([^{}]+)(?:\}|$)")
-_REMARK = re.compile(
-    r"(?:^|\s)//.*|/\*.*?\*/|\((?:PK|FK|KP|[PF]K, ?[PF]K)\)| \([^\x00-\x7f][^()]*\)$(?<=[^\x00-\x7f]\))"
-)
+_REMARK = re.compile(r"(?:^|\s)//.*|/\*.*?\*/|\((?:PK|FK|KP|[PF]K, ?[PF]K)\)| \((?=[^()]*[\u2e80-\ud7ff])[^():]*\)$")
 _OPERATOR = re.compile(r"\boperator ?(\(\)(?= ?\()|\[ ?\]|[-+*/%^&|~!=<>,]{1,3})")
 _COLON = r"(?<!:):(?!:)|::(?= )"
 _COLUMN_TYPE = re.compile(r"(?i) (?:(?:var)?char|int|decimal)\(\d[\d, ]*\)$")

@@ -33,7 +33,9 @@ def describe_classes(model: ClassModel, origin: Origin) -> Description:
     busiest_first = sorted(model.classes, key=lambda each: -len(ends[each.name]))
     ordered = _in_reading_order(busiest_first, ends)
     kinds = Counter(_kind(each) for each in model.classes)
-    contents = listed([*(counted(count, kind) for kind, count in kinds.items()), counted(len(model.relations), "relation")])
+    contents = listed(
+        [*(counted(count, kind) for kind, count in kinds.items()), counted(len(model.relations), "relation")]
+    )
     overview = [f"The diagram has {contents}."]
     if ordered:
         overview.append(f"The sections that follow describe {listed([_name(each.name) for each in ordered])}.")

@@ -1,7 +1,7 @@
 """Ecore packages, whether umlatlas or Eclipse wrote them."""
 
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any, TypeAlias, get_args
 
 from lxml import etree
 
@@ -20,7 +20,7 @@ from umlatlas.notation.xmi.ecore import (
     inheritance_kind,
 )
 
-_Node = etree._Element
+_Node: TypeAlias = etree._Element
 _TYPE_NAMES = {built_in: name for name, built_in in BUILT_IN_TYPES.items()}
 
 
@@ -41,7 +41,7 @@ class _Packages:
 
     def model(self) -> ClassModel:
         paired: set[_Node] = set()
-        relations = []
+        relations: list[Relation] = []
         for node in self._classes:
             relations += self._inherited_and_annotated(node)
             for reference in _features(node, "EReference"):

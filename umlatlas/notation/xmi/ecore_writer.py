@@ -1,5 +1,7 @@
 """A class model as an Ecore package."""
 
+from typing import TypeAlias
+
 from lxml import etree
 
 from umlatlas.notation.members import parse_member
@@ -21,7 +23,7 @@ from umlatlas.notation.xmi.ecore import (
 )
 from umlatlas.notation.xml_text import xml_document
 
-_Node = etree._Element
+_Node: TypeAlias = etree._Element
 _Detail = str | bool | None
 
 

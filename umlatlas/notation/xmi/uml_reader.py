@@ -1,7 +1,7 @@
 """UML 2 class models, as Papyrus, MagicDraw, StarUML and Enterprise Architect export them."""
 
 from collections.abc import Iterator
-from typing import get_args
+from typing import TypeAlias, get_args
 
 from lxml import etree
 
@@ -9,7 +9,7 @@ from umlatlas.notation.members.multiplicity import from_bounds
 from umlatlas.notation.model import Class, ClassKind, ClassModel, Member, Relation, RelationKind, Visibility
 from umlatlas.notation.names import DistinctNames
 
-_Node = etree._Element
+_Node: TypeAlias = etree._Element
 _CLASS_KINDS: dict[str, ClassKind] = {
     "Class": "class",
     "AssociationClass": "class",
