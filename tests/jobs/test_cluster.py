@@ -83,7 +83,8 @@ def test_two_workers_one_of_them_killed_make_the_same_atlas_as_one_process(atlas
         second.send_signal(signal.SIGTERM)
         assert second.wait() == 0
     assert contents(atlas) == wanted
-    requests = Counter(hit.path.split("/")[2] for hit in github.hits if "/r7" not in hit.path and API not in hit.path)
+    requests = Counter(hit.path.split("/")[2] for hit in github.hits if API not in hit.path)
+    del requests["r7"], requests["r7.git"], requests["seven.git"]  # following a rename takes more requests
     assert max(requests.values()) <= 6
     assert sum(number > 3 for number in requests.values()) <= 21
 
