@@ -12,7 +12,7 @@ _TITLE = re.compile(
     \s* (?: (?: [«《] | << ) [^«《<»》>]* [»》>]+ \s* )?  # a stereotype
     (?: [ACEI] \  (?=[A-Z]) )?                         # a letter in a circle
     (?: [\w. ]+ :: )*                                  # packages
-    (?P<name> [^-+#~:=,(<\[{] [^:=,(<\[{]* )           # a member has a visibility, a type or brackets
+    (?P<name> [^-+#~:=,(<\[{\s] [^:=,(<\[{]* )         # a member has a visibility, a type or brackets
     (?: < .* > | \{ .* \} | \(from\ .* \) )? \s*       # parameters, {abstract}, Rose's package
     """,
     re.VERBOSE,
