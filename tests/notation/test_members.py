@@ -111,6 +111,7 @@ def test_several_names_in_a_row():
         ("Circle|Abstract Class|→ Shape", "Circle", "class abstract"),
         ("IShape|Interface", "IShape", "interface"),
         ("User|Interface", "User Interface", "class"),
+        ("@Entity Order", "Order", "class Entity"),
         ("C Order", "Order", "class"),
         ("I|Shape", "Shape", "interface"),
         ("Ⓔ Size", "Size", "enum"),

@@ -14,15 +14,23 @@ _KEYWORDS = {
 }
 _MEANINGS = {word: meaning for meaning, words in _KEYWORDS.items() for word in words}
 _SPOTS = {"I": "interface", "E": "enum", "€": "enum", "A": "abstract"}
-_SPOT = re.compile(r"(?:\(([CIEAcie])\)|([CIEAGOQcoe0-9€])(?= |$)|[©®@回田目日国口](?= ?[A-Z]|$)|[^\w\s«<({\[$]) ?")
-_STEREOTYPE = re.compile(r"(?:«|<<|< <|\(\()([^<>«»()]*)(?:»|> ?>|>|\)\)|$)|^<([^<>«»]{3,})[>»]+|^([^<>«»]*)(?:»|>>)")
+_SPOT = re.compile(
+    r"(?:\(([CIEAcie])\)|([CIEAGOQcoe0-9€])(?= |$)|[©®回田目日国口](?= ?[A-Z]|$)"
+    r"|@(?!\w+ [A-Z])|[^\w\s«<({\[$@]) ?"
+)
+_STEREOTYPE = re.compile(
+    r"(?:«|<<|< <|\(\()([^<>«»()]*)(?:»|> ?>|>|\)\)|$)|^<([^<>«»]{3,})[>»]+"
+    r"|^([^<>«»]*)(?:»|>>)|^@([A-Z]\w+) (?=[A-Z])"
+)
 _PROPERTY = re.compile(r"\{([^{}]*)[})]?|[(\[]((?i:abstract|interface|enum))[)}\]]")
 _DECLARED = re.compile(
     r"(?:public |final |static )*(abstract class|abstract|class|interface|enum|struct)(?: |: ?)(?=\w)"
 )
 _VISUAL_STUDIO = re.compile(r"(?:(?:Abstract|Static|Sealed|Generic) )*(?:Class|Interface|Enum|Struct|Delegate)")
 _PACKAGE = re.compile(r"\(.*\)?|from \S+|[a-z_]\w*(?:(?:\.|::)\w+)+|(?:->|[⇾➔↦]).*")
-_QUALIFIER = re.compile(r"^.*:: ?(?=\w)|^(?:[^\W\d]\w*\.)+(?=[A-Z]\w*$)|^(?:[a-z_]\w*\.){2,}(?=\w+$)|^(?:\w*\\)+(?=\w)")
+_QUALIFIER = re.compile(
+    r"^.*:: ?(?=\w)|^(?:[^\W\d]\w*\.)+(?=[A-Z][\w$]*$)|^(?:[a-z_]\w*\.){2,}(?=\w+$)|^(?:\w*\\)+(?=\w)"
+)
 
 
 def parse_heading(lines: list[str], has_icons: bool = True) -> Class:

@@ -9,7 +9,7 @@ _BUILT_IN = re.compile(
     r"|guid|datetime|timestamp|bigint|bigdecimal|unsigned|signed|[iuf](?:8|16|32|64)|usize)"
     r"|short|auto|dict|Local(?:Date|Time|DateTime)|[EQ](?:String|Int|Boolean|Date|Double|Float)|\w+_t"
 )
-_TYPE_SYNTAX = re.compile(r"\w<.*>|\[\]|\w::\w|^[a-z_]\w*(?:\.\w+)*\.[A-Z]|[\w>][*&]+$|\w\?$|^\(.*\)$|^map\[")
+_TYPE_SYNTAX = re.compile(r"\w<.*>|\[\]|\w::\w|^[a-z_]\w*(?:\.\w+)+$|[\w>][*&]+$|\w\?$|^\(.*\)$|^map\[")
 _USUAL_TYPES = re.compile(r"[A-Z]|Date|Time|List|Map|Object|Color|Point|Vector|File|Image|Node|Array|Task|Money")
 _ENDS_A_PHRASE = re.compile(
     r"(?i)name|id|no|num|number|date|time|type|code|address|status|price|amount|details?|info|count|level|method|size"

@@ -95,7 +95,7 @@ def _need_class_diagram(script: Script) -> None:
 def _class(declaration: Declaration) -> Class:
     shown = plain(declaration.shown)
     found = parse_heading([*map(plain, declaration.stereotypes), *shown.splitlines()], has_icons=False)
-    found.name = found.name or " ".join(shown.split())
+    found.name = found.name or " ".join(shown.split()) or declaration.shown
     found.abstract |= declaration.keyword.startswith("abstract")
     if declaration.keyword in ("interface", "circle", "protocol", "enum"):
         found.kind = "enum" if declaration.keyword == "enum" else "interface"
