@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,24 +12,28 @@ from umlatlas.impact.terms import Floats, Integers, name_terms, ngram_terms
 from umlatlas.impact.touches import Touches
 
 WEIGHTS = {
-    "rate": 0.33,
-    "recent_rate": 0.2,
-    "rate_in_wide_changes": -0.58,
-    "steadiness": 0.53,
-    "age": -0.68,
-    "regression": 3.78,
-    "surprise": 0.73,
-    "damped_surprise": 0.64,
-    "nearest_change": 1.55,
-    "part_of_name": 0.99,
-    "whole_name": 0.48,
-    "co_change": 0.78,
+    "rate": 0.15,
+    "recent_rate": 0.19,
+    "rate_in_wide_changes": -0.46,
+    "steadiness": 0.39,
+    "age": -0.76,
+    "recent_regression": 3.13,
+    "lasting_regression": 1.88,
+    "surprise": 0.40,
+    "surprise_by_length": 0.27,
+    "surprise_by_width": -0.88,
+    "rate_by_certainty": 0.53,
+    "nearest_change": 1.75,
+    "part_of_name": 0.96,
+    "whole_name": 0.38,
+    "co_change": 0.77,
 }
 """In log-odds, the same for every project. benchmarks/impact_weights.py fits them."""
 
 _HALF_LIFE, _RECENT_HALF_LIFE = 0.4, 0.03
 """As shares of the history."""
-_PENALTY = 2.0
+_RECENT_PENALTY, _LASTING_PENALTY = 2.0, 3.0
+_USUAL_TERMS = 200
 _PERIODS = 20
 
 
@@ -69,14 +73,16 @@ class Blend:
     rates: Floats
     standing: Floats
     """The first five signals, which no request changes."""
-    coefficients: Floats
-    """Of the regression: a column for each component, and a last for how many a change touches."""
+    recent: Floats
+    """A regression that favours new changes: a column for each component, and a last for how many are touched."""
+    lasting: Floats
+    """A regression that forgets nothing, which serves the components that seldom change."""
     co_change: Floats
 
     @classmethod
     def learn(cls, components: Sequence[str], index: TextIndex, touched: Floats) -> Self:
         recency, widths = _recency(len(touched), _HALF_LIFE), touched.sum(axis=1)
-        rates = _rates(touched, recency)
+        rates, vectors = _rates(touched, recency), index.matrix()
         targets = np.column_stack([touched, widths])
         targets -= recency @ targets / recency.sum()
         together = (touched.T * recency) @ touched
@@ -87,21 +93,25 @@ class Blend:
             Touches.of(touched),
             rates,
             _standing(touched, recency),
-            dual_ridge(index.matrix(), targets, _PENALTY / recency),
+            dual_ridge(vectors, targets, _RECENT_PENALTY / recency),
+            _lasting(vectors, touched),
             (together + rates) / (alone[:, None] + 3),
         )
 
     def signals(self, request: Request) -> Floats:
         """A row for each of `WEIGHTS`, and a column for each component."""
-        shift = (request.similarities @ self.coefficients)[:-1]
-        expected, surprise = self.rates + shift, shift / np.sqrt(self.rates)
+        shift, width = (request.similarities @ self.recent)[:-1], self._width(request)
+        expected, surprise = self.rates + shift, np.arcsinh(5 * shift / np.sqrt(self.rates))
         leading = np.maximum(expected, 1e-6) ** 2
         return np.vstack(
             [
                 self.standing,
                 expected,
+                request.similarities @ self.lasting,
                 surprise,
-                np.arcsinh(5 * surprise),
+                surprise * np.log(len(request.terms) / _USUAL_TERMS + 0.1),
+                surprise * np.log(width / self.rates.sum()),
+                self.standing[0] * expected.max(),
                 np.sqrt(self.touches.greatest(request.similarities)),
                 self.names.part(request.terms),
                 self.names.whole(request.terms),
@@ -110,9 +120,19 @@ class Blend:
         )
 
     def scores(self, request: Request) -> Floats:
-        width = self.rates.sum() + request.similarities @ self.coefficients[:, -1]
-        log_odds = np.fromiter(WEIGHTS.values(), float) @ self.signals(request)
-        return _chances(log_odds, float(np.clip(width, 1, len(self.rates) - 0.5)))
+        return _chances(np.fromiter(WEIGHTS.values(), float) @ self.signals(request), self._width(request))
+
+    def _width(self, request: Request) -> float:
+        """How many components the request is likely to touch."""
+        return float(np.clip(self.rates.sum() + request.similarities @ self.recent[:, -1], 1, len(self.rates) - 0.5))
+
+
+def _lasting(vectors: Any, touched: Floats) -> Floats:
+    """A change that touched many components says less about each."""
+    shares = touched / touched.sum(axis=1, keepdims=True)
+    penalties = np.full(len(touched), _LASTING_PENALTY)
+    coefficients = dual_ridge(vectors, shares - shares.mean(axis=0), penalties)
+    return np.asarray(coefficients / np.sqrt(touched.mean(axis=0)))
 
 
 def _recency(count: int, half_life: float) -> Floats:

@@ -11,6 +11,8 @@ from umlatlas.errors import AtlasError, UsageError
 
 _TRAILER_OR_LINK = re.compile(r"^(?:[\w-]+-by|change-id|git-svn-id|cc):.*$|https?://[!-~]+", re.I | re.M)
 _OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE")
+_ENVIRONMENT = {"LC_ALL": "C", "GIT_ALLOW_PROTOCOL": ""}
+"""With no protocol allowed, a partial clone cannot start to download what it lacks, commit by commit."""
 _LOG = (
     *("-c", "log.showRoot=false"),  # a first commit, or the cut of a shallow clone, adds everything
     *("log", "--no-merges", "--date-order", "--no-show-signature", "--no-relative", "--encoding=UTF-8"),
@@ -39,10 +41,12 @@ class Repository:
 
     def commits(self, most: int) -> Iterator[Commit]:
         """Newest first."""
-        # To find files that were moved and edited, git would download a partial clone's contents commit by commit.
-        is_partial = re.search(r"^remote\..*\.promisor=true$", self._git("config", "--list"), re.M)
-        renames = "--find-renames=100%" if is_partial else "--find-renames"
-        fields = iter(self._git(*_LOG, renames, f"--max-count={most}", "HEAD", "--").split("\0")[1:])
+        wanted = f"--max-count={most}", "HEAD", "--"
+        try:
+            log = self._git(*_LOG, "--find-renames", *wanted)
+        except AtlasError:  # a partial clone lacks the contents that show a file to be moved and edited
+            log = self._git(*_LOG, "--find-renames=100%", *wanted)
+        fields = iter(log.split("\0")[1:])
         for heading in fields:
             name, date, message = heading.split(" ", 2)
             commit = Commit(name, date, " ".join(_TRAILER_OR_LINK.sub("", message).split()), [], {})
@@ -58,7 +62,7 @@ class Repository:
         environment = {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
         try:
             done = subprocess.run(
-                ["git", "-C", self.folder, *arguments], capture_output=True, env=environment | {"LC_ALL": "C"}
+                ["git", "-C", self.folder, *arguments], capture_output=True, env=environment | _ENVIRONMENT
             )
         except FileNotFoundError as error:
             raise AtlasError("git is not installed.") from error
