@@ -40,9 +40,10 @@ def words_of(text: str) -> list[str]:
             words += *_in_order(on_line), _STOP
             identifiers += on_line
             titles += filter(None, [title_in(line)])
-    for run in {run: None for name in (*identifiers, *titles) for run in name.runs}:
+    names: list[Identifier | Title] = [*identifiers, *titles]
+    for run in {run: None for name in names for run in name.runs}:
         words += run, _STOP
-    words += {_WHOLE + name.spelling: None for name in (*identifiers, *titles)}
+    words += {_WHOLE + name.spelling: None for name in names}
     words += {_TITLE + title.spelling: None for title in titles}
     return words
 
