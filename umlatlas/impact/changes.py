@@ -74,10 +74,10 @@ def _names(cell: str) -> list[str]:
 
 
 def _usual_spellings(names: list[str]) -> dict[str, str]:
-    """`Core` and `core` are one component, under the commoner spelling."""
+    """`Core`, `core` and `core.` are one component, under the commoner spelling."""
     usual: dict[str, str] = {}
     return {
-        name: usual.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        name: usual.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".。"), name)
         for name, _ in Counter(names).most_common()
     }
 
