@@ -23,6 +23,10 @@ class UnreadableImage(AtlasError):
     """A file is not a picture that can be shown."""
 
 
+class NoModel(AtlasError):
+    """A picture holds no class diagram or iStar model."""
+
+
 class UnreadableSource(AtlasError):
     """A folder, repository or site could not be read."""
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
+from umlatlas.classifier.runtime import session
 from umlatlas.classifier.view import page_of, view
 from umlatlas.imaging.picture import Grey
 
@@ -13,17 +13,10 @@ WEIGHTS = Path(__file__).parent / "descriptor.onnx"
 _SIDE = 256
 _MOST_OBLONG = 5
 
-onnxruntime.disable_telemetry_events()
-
 
 class Describer:
-    """Uses one core: the callers run one process for each."""
-
     def __init__(self, weights: bytes | None = None) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(weights or WEIGHTS.read_bytes(), options, ["CPUExecutionProvider"])
+        self._session = session(weights or WEIGHTS.read_bytes())
 
     def describe(self, grey: Grey) -> bytes:
         """`DIMENSIONS` signed bytes, never all zero, to be compared by cosine."""

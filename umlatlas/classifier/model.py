@@ -9,6 +9,7 @@ import onnxruntime
 
 from umlatlas.classifier.decision import METADATA_KEY, Decision, Floats
 from umlatlas.classifier.evidence import suggested_labels
+from umlatlas.classifier.runtime import CPU, session
 from umlatlas.classifier.view import page_of, view
 from umlatlas.errors import UsageError
 from umlatlas.imaging.embedded import EmbeddedSource
@@ -17,14 +18,10 @@ from umlatlas.records import Verdict
 
 SHIPPED_MODEL = Path(__file__).parent / "uml.onnx"
 MODEL_FILE = "model.onnx"
-_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-
-onnxruntime.disable_telemetry_events()
+_CUDA = "CUDAExecutionProvider"
 
 
 class Classifier:
-    """Uses one core: the callers run one process for each."""
-
     def __init__(self, file: Path | None = None, device: str = "auto") -> None:
         file = file or SHIPPED_MODEL
         file = file / MODEL_FILE if file.is_dir() else file
@@ -32,16 +29,13 @@ class Classifier:
             raise UsageError(f"There is no model at {file}.")
         weights = file.read_bytes()
         self.version = f"{hashlib.sha256(weights).hexdigest()[:12]}"
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
         on_gpu = device != "cpu" and _CUDA in onnxruntime.get_available_providers()
         if on_gpu:
             onnxruntime.preload_dlls()  # finds the CUDA libraries that pip installed
         # TF32 would round differently from the CPU and so change labels near a boundary.
-        providers = [(_CUDA, {"use_tf32": 0, "cudnn_conv_algo_search": "HEURISTIC"}), _CPU] if on_gpu else [_CPU]
+        providers = [(_CUDA, {"use_tf32": 0, "cudnn_conv_algo_search": "HEURISTIC"}), CPU] if on_gpu else [CPU]
         try:
-            self._session = onnxruntime.InferenceSession(weights, options, providers)
+            self._session = session(weights, providers)
             self.decision = Decision.from_json(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise UsageError(f"{file} is not a model written by `umlatlas train`.") from error

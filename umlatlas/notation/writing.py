@@ -29,15 +29,19 @@ FORMATS = {
 }
 
 
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise UsageError(f"There is no format called {name!r}. The formats are: {', '.join(FORMATS)}.")
+    return FORMATS[name]
+
+
 def formats_for(model: Model) -> list[str]:
     return [name for name, each in FORMATS.items() if isinstance(model, each.holds)]
 
 
 def write(model: Model, format: str, origin: Origin = "picture") -> str:
     """The text of a file, to be saved as UTF-8. `origin` is for the prose, which says where it comes from."""
-    if format not in FORMATS:
-        raise UsageError(f"There is no format called {format!r}. The formats are: {', '.join(FORMATS)}.")
-    if format not in formats_for(model):
+    if not isinstance(model, format_named(format).holds):
         noun = "A class diagram" if isinstance(model, ClassModel) else "An iStar model"
         raise UsageError(f"{noun} cannot be written as {format}. Its formats are: {', '.join(formats_for(model))}.")
     if format == "json":

@@ -14,13 +14,16 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from umlatlas.errors import AtlasError, UnreadableImage
 from umlatlas.imaging.documents.part import Part
 from umlatlas.pipelines.examination import Candidate, Examination, ModelInfo
 from umlatlas.records import Verdict
 from umlatlas.settings import Settings
+
+if TYPE_CHECKING:
+    from umlatlas.notation.extraction import Extraction
 
 SECONDS_PER_IMAGE = 30
 File = TypeVar("File", Path, str)
@@ -65,12 +68,20 @@ class Decoders:
         return self._threads.submit(self._call, "unpack", (document,), images=20)
 
     def classify(self, files: Iterable[File]) -> Iterator[tuple[File, Verdict | UnreadableImage]]:
+        return self._each("classify", files)
+
+    def extract(
+        self, files: Iterable[File], notation: str | None, text: bool, overlay: bool
+    ) -> Iterator[tuple[File, "Extraction | UnreadableImage"]]:
+        return self._each("extract", files, notation, text, overlay, images=10)
+
+    def _each(self, job: str, files: Iterable[File], *options: object, images: int = 1) -> Iterator[tuple[File, Any]]:
         """In the order given, working a bounded distance ahead. A text is a path in the atlas's store."""
-        ahead: deque[tuple[File, Future[Verdict]]] = deque()
+        ahead: deque[tuple[File, Future[Any]]] = deque()
         remaining = iter(files)
         while True:
             while len(ahead) < 16 * self._settings.workers and (file := next(remaining, None)):
-                ahead.append((file, self._threads.submit(self._call, "classify", (file,))))
+                ahead.append((file, self._threads.submit(self._call, job, (file, *options), images)))
             if not ahead:
                 return
             file, answer = ahead.popleft()

@@ -3,6 +3,7 @@
 import io
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -20,6 +21,9 @@ from umlatlas.imaging.phash import phash
 from umlatlas.imaging.picture import Grey, Picture, decode
 from umlatlas.pipelines.examination import Candidate, Examination, ModelInfo
 from umlatlas.records import Verdict
+
+if TYPE_CHECKING:
+    from umlatlas.notation.extraction import Extraction
 
 _ICON_LONG_SIDE, _ICON_SHORT_SIDE, _ICON_SVG_BYTES = 64, 16, 8192
 _MOST_DETAILED_COMPARISONS = 24
@@ -66,6 +70,12 @@ class Examiner:
 
         found = read_text(_content(path))
         return found.text, found.method
+
+    def extract(self, file: Path | str, notation: str | None, text: bool, overlay: bool) -> "Extraction":
+        from umlatlas.reader.structure.reading import read_model  # no crawl needs it
+
+        verdict = Verdict(notation, 1.0, {}, "") if notation else self.classify(file)
+        return read_model(_content(file), verdict, text, overlay)
 
     def fit(self, data: bytes, side: int) -> bytes:
         pixels = decode(data, "RGB").pixels

@@ -9,7 +9,7 @@ from umlatlas.notation.prose.english import counted
 Origin = Literal["picture", "source", "person"]
 """What a model rests on: the pixels, the source embedded in the file, or a person's correction."""
 
-_SURE = 0.6
+SURE = 0.6
 _LONGEST_NAME_IN_SUMMARY = 40
 _ORIGINS: dict[Origin, tuple[str, str]] = {
     "picture": ("Machine-read", "This description was machine-read from the picture, and may be wrong or incomplete."),
@@ -44,7 +44,7 @@ class Doubts:
         self._parts: dict[str, None] = {}
 
     def mark(self, words: str, confidence: float, part: str) -> str:
-        if confidence >= _SURE or self._origin == "person":
+        if confidence >= SURE or self._origin == "person":
             return words
         self._parts[part] = None
         return f"{words} (unsure)"

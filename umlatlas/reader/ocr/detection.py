@@ -30,7 +30,10 @@ class Strip:
 
 
 def find_strips(grey: Grey) -> list[Strip]:
-    scale = min(_GLYPH_HEIGHT / glyph_height(grey), (_MOST_PIXELS / grey.size) ** 0.5)
+    return find_strips_at(grey, min(_GLYPH_HEIGHT / glyph_height(grey), (_MOST_PIXELS / grey.size) ** 0.5))
+
+
+def find_strips_at(grey: Grey, scale: float) -> list[Strip]:
     height, width = (max(round(side * scale), 1) for side in grey.shape)
     return list(_strips(_text_map(resized(grey, width, height)), 1 / scale))
 

@@ -8,6 +8,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from umlatlas.classifier.runtime import session
 from umlatlas.imaging.picture import Grey
 
 Network = Literal["det", "rec"]
@@ -26,9 +27,4 @@ def alphabet() -> list[str]:
 
 @cache
 def _session(network: Network) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    options.enable_mem_pattern = False  # it plans for each shape, and no two inputs have the same
-    model = files("rapidocr") / "models" / f"PP-OCRv6_{network}_small.onnx"
-    return onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
+    return session(str(files("rapidocr") / "models" / f"PP-OCRv6_{network}_small.onnx"), shapes_recur=False)

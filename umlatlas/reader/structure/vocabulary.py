@@ -11,6 +11,7 @@ COARSE = "heading", "icon", "boundary", "end", "dashed"
 SHAPE_CHANNELS = slice(len(COARSE), len(COARSE) + len(SHAPES))
 MARKER_CHANNELS = slice(SHAPE_CHANNELS.stop, SHAPE_CHANNELS.stop + len(MARKERS))
 DIRECTION_CHANNELS = slice(MARKER_CHANNELS.stop, MARKER_CHANNELS.stop + 2)
+CHANNELS = DIRECTION_CHANNELS.stop
 
 NODE_INSET = 3
 """Nodes are marked this many pixels inside their borders, so that neighbours stay apart."""

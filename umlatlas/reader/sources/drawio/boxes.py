@@ -7,7 +7,7 @@ from itertools import groupby
 from umlatlas.notation.members import parse_heading, parse_member
 from umlatlas.notation.model import Box, Class, Point
 from umlatlas.notation.names import DistinctNames
-from umlatlas.reader.sources.composing import add_rows, is_rule
+from umlatlas.reader.composing import add_rows, is_rule
 from umlatlas.reader.sources.drawio.cells import Cell, around, corners, distance
 
 _TEXTS = ("text", "edgeLabel", "partialRectangle")

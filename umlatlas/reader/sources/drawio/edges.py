@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from umlatlas.notation.members import parse_end
 from umlatlas.notation.model import Point, Relation
-from umlatlas.reader.sources.composing import End, Head, relation_between
+from umlatlas.reader.composing import End, Head, relation_between
 from umlatlas.reader.sources.drawio.boxes import Boxes, ClassBox
 from umlatlas.reader.sources.drawio.cells import Cell, centre, finite, nearest_in
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 from umlatlas.notation.members import parse_heading
 from umlatlas.notation.model import Class, ClassModel, Member, Relation
 from umlatlas.notation.names import DistinctNames
+from umlatlas.reader.composing import add_rows, is_rule, relation_between
 from umlatlas.reader.plantuml.creole import plain
-from umlatlas.reader.sources.composing import add_rows, is_rule, relation_between
 from umlatlas.reader.sources.plantuml.links import Link, pair_in
 from umlatlas.reader.sources.plantuml.statements import Declaration, NotUnderstood, Scope, Script
 

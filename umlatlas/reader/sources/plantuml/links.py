@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from umlatlas.reader.composing import End, Head
 from umlatlas.reader.plantuml.creole import plain
-from umlatlas.reader.sources.composing import End, Head
 
 NAME = r'"[^"]+"|\.?[\w$]++(?:(?:\.|::)[\w$]++)*+'
 

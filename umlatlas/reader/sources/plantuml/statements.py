@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from umlatlas.notation.members.spelling import masked, split_outside
+from umlatlas.reader.composing import End
 from umlatlas.reader.plantuml.script import PASSAGE, PASSAGE_END, STYLING, skip_braces
-from umlatlas.reader.sources.composing import End
 from umlatlas.reader.sources.plantuml.links import NAME, Link, parse_link
 
 Scope = tuple[str, ...]

@@ -22,7 +22,7 @@ from umlatlas.reader.structure.training.wear import exported, photographed
 BATCH = 8
 _SIDE = 320
 _PICTURES_IN_HAND = 96
-_ISTAR_SHARE, _HAND_SHARE = 0.3, 0.28
+_ISTAR_SHARE, _HAND_SHARE = 0.27, 0.33
 _MOST_NODES, _LEAST_ZOOM = {"class": 13, "istar": 24}, 0.68
 
 
@@ -49,7 +49,8 @@ def _sheet(number: int) -> _Sheet:
     while True:
         words = any_words(dice)
         graph = istar(words) if label == "istar" else tangled_classes(words)
-        graph.look = "pen and paper" if is_by_hand else graph.look
+        if is_by_hand:
+            graph.look, graph.spacing = "pen and paper", graph.spacing * dice.uniform(0.4, 0.9)
         if len(list(walk(graph.nodes))) > _MOST_NODES[label]:
             continue
         picture = draw_as_graph(label, graph, words)
@@ -66,8 +67,9 @@ def _crop(sheet: _Sheet, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
     edges = sheet.geometry["edges"]
     ends = [edge["points"][end] for edge in edges for end in (0, -1)] or [[_SIDE / 2] * 2]
     centre = np.array(ends[rng.integers(len(ends))]) + rng.uniform(-0.4, 0.4, 2) * _SIDE
-    scale = rng.triangular(0.65, 1, 1.6) / sheet.geometry["zoom"]
-    turn = rng.normal(0, 3) if sheet.is_by_hand else rng.normal(0, 1.5) * (rng.random() < 0.08)
+    sizes = (0.9, 1.45, 2.1) if sheet.is_by_hand else (0.7, 1.05, 1.65)
+    scale = rng.triangular(*sizes) / sheet.geometry["zoom"]
+    turn = rng.normal(0, 5) if sheet.is_by_hand else rng.normal(0, 1.5) * (rng.random() < 0.08)
     transform = np.asarray(cv2.getRotationMatrix2D(tuple(centre), turn, scale), np.float64)
     transform[:, 2] += _SIDE / 2 - centre
     # Cut out at twice the size and halved, because warping does not average when it shrinks.

@@ -11,7 +11,8 @@ from umlatlas.reader.structure.training.network import Detector
 from umlatlas.reader.structure.training.targets import UNTAUGHT
 from umlatlas.reader.structure.vocabulary import COARSE, DIRECTION_CHANNELS, FINE, MARKER_CHANNELS, SHAPE_CHANNELS
 
-_RATE, _WARM_UP, _COOL_DOWN = 6e-3, 60, 0.5
+_RATE, _WARM_UP, _COOL_DOWN = 2e-3, 60, 0.75
+_SETTLED = 0.5
 _WEIGHTS = {"node": 6, "line": 24, "text": 4, "icon": 8, "boundary": 12, "end": 10, "heading": 0.7, "dashed": 0.7}
 _MIDDLE_OF_A_LINE = 0.25
 _HEADING, _DASHED = COARSE.index("heading"), COARSE.index("dashed")
@@ -21,6 +22,10 @@ class DetectorModule(LightningModule):
     def __init__(self, steps: int) -> None:
         super().__init__()
         self.network, self._steps = Detector().to(memory_format=torch.channels_last), steps  # type: ignore[call-overload]
+
+    def on_train_batch_start(self, *_: object) -> None:
+        """Statistics over a few crops are unlike those of a whole page, so later steps use the running ones."""
+        self.network.train(self.global_step < _SETTLED * self._steps)
 
     def training_step(self, batch: dict[str, Tensor]) -> Tensor:
         fine, coarse = self.network(batch["ink"].contiguous(memory_format=torch.channels_last))

@@ -78,8 +78,10 @@ class Canvas:
     def body(self, points: Sequence[complex], fill: str, *, dashed: bool = False) -> None:
         """A shape with the look's shadow and gradient."""
         look = self.look
-        if look.shadow:
-            self.shape([point + look.shadow * (1 + 1j) for point in points], mix(look.paper, "#000000", 0.22), weight=0)
+        for reach, depth in ((1, 0.3), (0.7, 0.6), (0.4, 1)) if look.shaded_sides else ((1, 1),):
+            if look.shadow:
+                shade = mix(look.paper, "#000000", depth * look.shadow_depth)
+                self.shape([point + reach * look.shadow * (1 + 1j) for point in points], shade, weight=0)
         self.marks.append(Stroke([*points, points[0]], look.line, look.weight * look.border, dashed, fill, look.fade))
 
     def rule(self, box: Box, y: float, weight: float = 1) -> None:
@@ -113,6 +115,7 @@ class Canvas:
         """Write one line. `align` is the share of it that lies before `at`; `on` is the colour behind it."""
         if not text:
             return
+        scale *= self.dice.uniform(0.8, 1.2) if self.look.wobble else 1
         size = complex(self.width(text, style), TEXT_SIZE) * scale
         centre = at + (0.5 - align) * size.real * direction
         colour = colour or (self._ink_on(on) if on else self.look.ink)

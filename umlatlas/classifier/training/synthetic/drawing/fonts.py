@@ -40,9 +40,17 @@ def _files() -> dict[tuple[str, str], Path]:
 @lru_cache(maxsize=256)
 def font(family: str, style: str, size: float) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     path = _files().get((family, style)) or _files().get((family, "regular"))
-    return (
-        ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC) if path else ImageFont.load_default(size)
-    )
+    if not path:
+        return ImageFont.load_default(size)
+    return ImageFont.truetype(path, size * _enlargement(path), layout_engine=ImageFont.Layout.BASIC)
+
+
+@cache
+def _enlargement(path: Path) -> float:
+    """What makes its letters as tall as Helvetica's. Those of handwriting fonts may be half that."""
+    face = ImageFont.truetype(path, 100)
+    height = -sum(face.getbbox(letter, anchor="ls")[1] for letter in "xH")
+    return min(max(124 / height, 0.8), 1.8) if height else 1
 
 
 @cache

@@ -7,7 +7,7 @@ from .canvas import Canvas
 from .free_routes import hopping
 from .geometry import Box, along, length, unit
 from .layout import Layout
-from .markers import draw_marker
+from .markers import draw_marker, draw_reading_arrow
 from .nodes import NodePainter
 from .routing import Router
 from .sequence import draw_sequence
@@ -72,13 +72,14 @@ def _draw_edge(canvas: Canvas, edge: Edge, points: list[complex]) -> None:
     canvas.line(*hopping(points, earlier), dashed=edge.dashed, colour=look.wire)
     for marker, label, path in ((edge.tail, edge.tail_label, points), (edge.head, edge.head_label, points[::-1])):
         outwards = unit(along(path, 6)[0] - path[0])
-        draw_marker(canvas, marker, path[0], -outwards)
+        is_set_back = marker == "triangle" and look.depth < 6.6 and length(path) > 50  # as in older books
+        draw_marker(canvas, marker, along(path, 16 * is_set_back)[0], -outwards)
         _write_beside(
             canvas,
-            path[0] + outwards * (10 + min(20, canvas.width(label) / 2) * abs(outwards.real)),
+            path[0] + outwards * (look.wrap / 13 + min(20, canvas.width(label) / 2) * abs(outwards.real)),
             outwards,
             label,
-            1 + look.depth / 2,
+            look.depth / 2 - 3,
         )
     middle, direction = along(points, length(points) * (canvas.dice.uniform(0.35, 0.65) if edge.middle else 0.5))
     draw_marker(canvas, edge.middle, middle, direction)
@@ -87,6 +88,8 @@ def _draw_edge(canvas: Canvas, edge: Edge, points: list[complex]) -> None:
         canvas.text(middle, edge.label)
     else:
         _write_beside(canvas, middle, direction, edge.label, 12 if edge.middle else 4)
+    if edge.label and edge.kind == "association" and look.reading_arrows:
+        draw_reading_arrow(canvas, middle + direction * canvas.dice.pick(0, 10j, 14j), direction)
     _draw_messages(canvas, edge, middle, direction)
 
 

@@ -17,7 +17,7 @@ class Hand:
         self._dice, self._wobble = dice, wobble
         self._waves = [
             (cmath.rect(1 / period, dice.uniform(0, math.tau)), dice.uniform(0, math.tau), self._stray(reach))
-            for period, reach in ((130, 3.5), (90, 2.5), (50, 1.2), (30, 0.6), (17, 0.3), (9, 0.15))
+            for period, reach in ((130, 3.5), (90, 2.5), (50, 1.5), (30, 0.8), (17, 0.3), (9, 0.15))
             if wobble
         ]
 
@@ -47,7 +47,7 @@ class Hand:
     def _loosened(self, stroke: list[complex]) -> Sequence[complex]:
         care = min(length(stroke) / 40, 1)
         first, last = (
-            care * (self._stray(0.45) + unit(end - inner) * self._dice.gauss(0.3, 1.1) * self._wobble)
+            care * (self._stray(0.45) + unit(end - inner) * self._dice.gauss(0.1, 1.3) * self._wobble)
             for end, inner in ((stroke[0], stroke[1]), (stroke[-1], stroke[-2]))
         )
         points = self.path(stroke)

@@ -7,6 +7,7 @@ from .fonts import families_showing
 
 PASTELS = "#dae8fc", "#d5e8d4", "#ffe6cc", "#fff2cc", "#f8cecc", "#e1d5e7", "#f5f5f5", "#b1ddf0", "#ccffcc"
 STRONG = "#4472c4", "#ed7d31", "#70ad47", "#1168bd", "#ffc000", "#5b9bd5", "#7e57c2", "#26a69a", "#444c5c"
+_WIRES = "#000000", "#5b9bd5", "#a8c4e4", "#909090", "#bbbbbb", "#008200", "#ff0000"
 _HANDWRITING = (
     "Comic Neue", "Humor Sans", "Comic Sans MS", "Because We Build", "Because We Connect", "Because We Create",
     "Because We Learn", "Because We Mentor", "Because We Organize", "Breip", "Dancing Script", "Delphine",
@@ -53,6 +54,11 @@ class Look:
     standoff: float = 0
     """The gap between the end of an edge and its node."""
     hops: bool = False
+    shadow_depth: float = 0.22
+    tinted_markers: bool = False
+    centred_members: bool = False
+    ruled_members: bool = False
+    reading_arrows: bool = False
     dash: tuple[float, float] = (6, 4)
     depth: float = 10
     tabbed_components: bool = False
@@ -100,6 +106,10 @@ TOOL_LOOKS = {
         paper="#2b2b2b",
         member_icons=True,
     ),
+    "dim": Look(
+        ("Roboto", "Open Sans"), ("#2b343c",), header="#34444c", line="#303c44", wire="#9aa5b0", ink="#80a8e8",
+        paper="#263238", member_icons=True, name_icons=True, framed=0,
+    ),
     "IntelliJ light": Look(
         ("Open Sans", "Segoe UI"), header="#e4e4e4", line="#c0c0c0", wire="#000082", member_icons=True, name_icons=True
     ),
@@ -130,15 +140,15 @@ TOOL_LOOKS = {
     "dark": Look(fills=("#161616",), line="#e8e8e8", ink="#f0f0f0", paper="#121212", gridded=0.3),
     "whiteboard": Look(_HANDWRITING, ("#ffffff", *PASTELS[:3]), line="#1e1e1e", weight=1.5, wobble=1),
     "pen and paper": Look(
-        _HANDWRITING, ("#e4e0d8",), line="#252a55", ink="#252a55", paper="#e4e0d8", weight=1.1, wobble=1.8,
-        framed=0.02, gridded=0.2,
+        _HANDWRITING, ("#e4e0d8",), line="#252a55", ink="#252a55", paper="#e4e0d8", weight=0.7, wobble=1.8,
+        framed=0.02, gridded=0.1,
     ),
 }  # fmt: skip
 _POPULARITY = {
     "draw.io": 5, "Lucidchart": 2.5, "StarUML": 2.5, "Visual Paradigm": 2, "Astah": 1.5, "Papyrus": 1.5,
     "Umbrello": 0.5, "IntelliJ": 0.5, "dark": 0.7, "pen and paper": 0.7,
     "IntelliJ light": 0.3, "Visual Studio": 0.3, "Ecore": 0.3, "Doxygen": 0.3, "MySQL Workbench": 0.3,
-    "piStar": 0.2, "OpenOME": 0.2,
+    "dim": 0.4, "piStar": 0.2, "OpenOME": 0.2,
 }  # fmt: skip
 
 
@@ -157,23 +167,30 @@ def choose_look(dice: Dice, letter: str, tool: str) -> Look:
     return replace(
         look,
         fonts=(family,),
-        wobble=look.wobble * dice.uniform(0.35, 1.25),
+        wobble=look.wobble * dice.uniform(0.35, 1.5),
         border=look.border * dice.pick(1, 1, 1, 1, 1, 0.7, 1.6),
         name_icons=look.name_icons or (not look.wobble and dice.chance(0.12)),
-        weight=look.weight * dice.pick(0.7, 1, 1, 1, 1.4),
+        weight=look.weight * dice.pick(0.5, 0.7, 0.7, 1, 1, 1, 1, 1.4, 2),
         header=look.header or dice.maybe(0.1 * (not look.wobble), dice.choice(PASTELS + STRONG)),
         bold_names=look.bold_names ^ dice.chance(0.2),
         guillemets=look.guillemets ^ dice.chance(0.2) and family in families_showing("«"),
-        slack=dice.uniform(0.3, 1.4) * (look.slack or dice.pick(0, 0, 0, 0, 25, 60)),
-        padding=dice.uniform(1, 10),
+        slack=dice.uniform(0.3, 1.4) * (look.slack or dice.pick(0, 0, 0, 0, 0, 0, 25, 25, 70)),
+        padding=dice.uniform(0, 6 if look.wobble else 10),
         leading=dice.pick(12, 13, 14, 15, 16, 18, 22, 26),
-        smallest=complex(dice.uniform(50, 150), dice.uniform(26, 64)),
+        smallest=complex(dice.uniform(50, 150), dice.uniform(26, 64)) * dice.pick(0.3, 1, 0.3 if look.wobble else 1, 1),
         wrap=dice.uniform(75, 170),
-        marker=dice.triangular(5, 19, 10),
+        marker=dice.triangular(4, 16, 7) if look.wobble else dice.triangular(4, 22, 9.5),
         marker_width=dice.triangular(0.7, 1.6, 1),
         bend=dice.pick(0, 0, 0, 5, 12),
         standoff=dice.pick(0, 0, 0, 0, 1.5, 4),
-        hops=dice.chance(0.2),
+        hops=dice.chance(0.15),
+        wire=look.wire or dice.maybe(0.15 * (not look.wobble), dice.choice(_WIRES)),
+        shadow=look.shadow * dice.uniform(0.5, 2) or dice.pick(*[0] * 12, 2, 4) * (not look.wobble),
+        shadow_depth=dice.pick(0.08, 0.22, 0.22, 0.5, 0.9),
+        tinted_markers=dice.chance(0.25),
+        centred_members=dice.chance(0.1),
+        ruled_members=dice.chance(0.08),
+        reading_arrows=dice.chance(0.3),
         dash=dice.pick((1.5, 2), (2, 4), (3, 3), (3, 3), (6, 2), (6, 4), (5, 5), (7, 7), (8, 5), (10, 8), (14, 5)),
         depth=dice.uniform(6, 18),
         tabbed_components=dice.chance(0.35),

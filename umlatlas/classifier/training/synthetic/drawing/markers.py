@@ -52,7 +52,12 @@ def draw_marker(canvas: Canvas, marker: str, tip: complex, direction: complex) -
     size, width = _as_drawn(canvas)
     colour = look.wire or look.line
     for part in _COMPOUNDS.get(marker, (marker,)):
-        for table, fill in ((_HOLLOW, look.paper), (_SOLID, colour), (_BODIES, look.fills[0]), (_LINES, "")):
+        for table, fill in (
+            (_HOLLOW, look.fills[0] if look.tinted_markers else look.paper),
+            (_SOLID, colour),
+            (_BODIES, look.fills[0]),
+            (_LINES, ""),
+        ):
             if part not in table:
                 continue
             shape = [complex(point.real, point.imag * (1 if part in _ROUND else width)) for point in table[part]]
@@ -63,6 +68,12 @@ def draw_marker(canvas: Canvas, marker: str, tip: complex, direction: complex) -
                 canvas.line(*points, colour=colour)
             back = tip + min(point.real for point in shape) * abs(size) * direction
             canvas.markers.append(Element({"marker": part}, [back, tip], []))
+
+
+def draw_reading_arrow(canvas: Canvas, centre: complex, direction: complex) -> None:
+    """It tells which way a label reads, and is no marker."""
+    size = canvas.look.depth * 0.6
+    canvas.shape([centre + point * size * direction for point in (0.6, -0.6 + 0.55j, -0.6 - 0.55j)], canvas.look.ink)
 
 
 def _as_drawn(canvas: Canvas) -> tuple[complex, float]:

@@ -47,7 +47,9 @@ class NodePainter:
         canvas, look = self._canvas, self._look
         icons = 20 * bool(node.icon) + 30 * bool(node.badge) + 28 * self._has_any_icon(node)
         widths = [canvas.width(line, self._name_style) + icons for line in self._heading(node)]
-        widths += [sum(self._columns(node)) + 16 * (look.member_icons or bool(node.marks))]
+        widths += [
+            sum(self._columns(node)) + (16 + 10 * look.tabbed_components) * (look.member_icons or bool(node.marks))
+        ]
         width = max(widths) + 2 * look.padding + 6 + _EXTRA_WIDTHS.get(node.shape, 0)
         height = self.top_margin(node) + sum(self._height(lines) for lines in node.compartments)
         if node.kind == "part":
@@ -110,7 +112,7 @@ class NodePainter:
     def _fill(self, node: Node) -> str:
         look, dice = self._look, self._canvas.dice
         if node.kind == "note":
-            return "#fff9c0" if look.shadow else look.paper
+            return dice.pick("#fff9c0", look.paper, look.fills[0])
         hollow = bool(node.children) and dice.chance(0.45)
         return self._fills.setdefault(
             (node.kind, bool(node.children)), look.paper if hollow else dice.choice(look.fills)
@@ -119,13 +121,13 @@ class NodePainter:
     def _heading(self, node: Node) -> list[str]:
         stereotype = [f"«{node.stereotype}»"] if node.stereotype and node.shape != "frame" else []
         if node.shape in _UNWRAPPED or node.children or node.inset:
-            return [*stereotype, node.name]
+            return [*stereotype, *node.name.split("\n"), *filter(None, [node.subtitle])]
         return stereotype + self._canvas.wrapped(
             node.name, 60 if node.shape in ("circle", "diamond") else self._look.wrap
         )
 
     def _height(self, lines: list[str]) -> float:
-        return len(lines) * self._look.leading + 8
+        return len(lines) * self._look.leading + (8 if lines else self._look.wrap / 7 - 8)
 
     def _columns(self, node: Node) -> list[float]:
         rows = [line.split("\t") for lines in node.compartments for line in lines]
@@ -207,11 +209,12 @@ class NodePainter:
         on_top = node.compartments or node.children or (node.shape in _UNWRAPPED and (look.shaded_sides or node.icon))
         y = box.top + look.padding + 7.5 if on_top else box.centre.imag - 7.5 * (len(heading) - 1)
         is_holder = node.children and node.shape in ("cube", "plain", "rounded")
-        on_left = look.left_titles and (is_holder or (node.shape == "box" and look.member_icons))
+        is_flush = node.shape == "box" and (look.member_icons or look.header)
+        on_left = (look.left_titles and (is_holder or is_flush)) or (node.shape == "note" and not look.ruled_rows)
         is_named = node.shape in _UNWRAPPED or node.kind in ("state", *SHAPES)
         named_style = self._name_style if is_named else "regular"
         for index, line in enumerate(heading):
-            is_name = not line.startswith("«")
+            is_name = not line.startswith("«") and line != node.subtitle
             at = complex(box.left + 8 if on_left else box.centre.real, y + 15 * index)
             style = named_style if is_name else "regular"
             if node.icon and is_name:
@@ -240,7 +243,7 @@ class NodePainter:
             if node.shape == "cells":
                 canvas.text(box.centre, line, on=fill)
                 continue
-            if is_table and look.ruled_rows and index:
+            if (look.ruled_rows if is_table else look.ruled_members) and index:
                 canvas.rule(box, at.imag - look.leading / 2, weight=0.5)
             mark = node.marks.get(line, "")
             if mark == "band":
@@ -252,6 +255,11 @@ class NodePainter:
             elif look.member_icons and not node.marks:
                 draw_any_icon(canvas, at + 6, min(7 + look.depth / 2.5, look.leading))
                 at += 16
+                if look.tabbed_components:
+                    draw_any_icon(canvas, at + 2, 9)
+                    at += 10
+            elif look.centred_members and "\t" not in line:
+                at = complex(box.centre.real - canvas.width(line) / 2, at.imag)
             for text, width in zip(line.split("\t"), columns, strict=True):
                 is_key = line.startswith("PK\t") and look.bold_names
                 canvas.text(

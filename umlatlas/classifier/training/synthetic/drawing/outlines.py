@@ -67,6 +67,6 @@ def _clouded(point: complex, box: Box, look: Look) -> complex:
         point *= 0.82 + 0.22 * abs(math.sin(cmath.phase(point) * (2.5 + look.depth // 4 / 2)))
     else:
         across, down = (math.copysign(abs(side) ** 0.55, side) for side in (point.real, point.imag))
-        waist = (0.12 + look.depth / 70) * math.exp(-((2.2 * across + 0.3 * look.slanted_tabs * down) ** 2))
+        waist = (0.08 + look.depth / 80) * math.exp(-((2.2 * across + 0.3 * look.slanted_tabs * down) ** 2))
         point = complex(across, down * (1.05 - waist))
     return box.at(0.5 + point.real / 2, 0.5 + point.imag / 2)

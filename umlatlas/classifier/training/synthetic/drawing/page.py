@@ -58,9 +58,9 @@ def dress(canvas: Canvas, label: str, words: Words) -> Box:
 
 
 def _grid(canvas: Canvas, page: Box) -> None:
-    step = canvas.dice.pick(10, 10, 16, 20)
+    step, depth = canvas.dice.pick(10, 10, 16, 20, 32), canvas.dice.pick(1, 1, 2.5)
     for index in range(int(max(page.width, page.height) / step) + 1):
-        colour = mix(canvas.look.paper, "#808080", 0.1 if index % 4 else 0.22)
+        colour = mix(canvas.look.paper, "#808080", depth * (0.1 if index % 4 else 0.22))
         canvas.marks.append(Stroke([page.at(0, down) + index * step for down in (0, 1)], colour, 0.8))
         canvas.marks.append(Stroke([page.at(across, 0) + index * step * 1j for across in (0, 1)], colour, 0.8))
 
@@ -68,8 +68,8 @@ def _grid(canvas: Canvas, page: Box) -> None:
 def _watermark(canvas: Canvas, page: Box) -> None:
     text = canvas.look.watermark
     direction, scale = (1, 2.0) if text.isupper() else (unit(1 - 1j), 1.1)
-    for x in range(0, int(page.width) + 100, 220 if text.isupper() else 110):
-        for y in range(0, int(page.height) + 100, 60 if text.isupper() else 200):
+    for x in range(0, int(page.width) + 100, 210 if text.isupper() else 110):
+        for y in range(0, int(page.height) + 100, 32 if text.isupper() else 200):
             canvas.text(page.at(0, 0) + complex(x, y), text, scale=scale, direction=direction, colour="#dcdcdc")
 
 

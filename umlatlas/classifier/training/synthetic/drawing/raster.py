@@ -12,6 +12,8 @@ from .fonts import font
 from .geometry import Box, along, length
 from .hand import Hand
 
+_BASELINE = 0.32
+
 
 def _dashes(points: Sequence[complex], dash: float, gap: float) -> Iterator[list[complex]]:
     for index in range(math.ceil(length(points) / (dash + gap))):
@@ -94,13 +96,14 @@ class Raster:
     def _write(self, text: Text) -> None:
         face = font(self._canvas.look.family, text.style, max(2, round(text.size.imag * self._scale * 2) / 2))
         [(x, y)] = self._pixels([self._hand.moved(text.centre)])
+        drop = round(_BASELINE * text.size.imag * self._scale)
         direction = text.direction * self._hand.slant()
         if direction == 1:
-            self._pen.text((x, y), text.text, text.colour, face, "mm")
+            self._pen.text((x, y + drop), text.text, text.colour, face, "ms")
             return
         mask = Image.new(
             "L", (int(text.size.real * self._scale * 1.2) + 2, int(text.size.imag * self._scale * 1.6) + 2)
         )
-        ImageDraw.Draw(mask).text((mask.width // 2, mask.height // 2), text.text, 255, face, "mm")
+        ImageDraw.Draw(mask).text((mask.width // 2, mask.height // 2 + drop), text.text, 255, face, "ms")
         mask = mask.rotate(-math.degrees(cmath.phase(direction)), Image.Resampling.BILINEAR, expand=True)
         self._image.paste(text.colour, (x - mask.width // 2, y - mask.height // 2), mask)

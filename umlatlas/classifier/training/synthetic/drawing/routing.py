@@ -38,7 +38,7 @@ class Router:
     def _edge_of(self, node: Node) -> list[complex]:
         """Where lines stop. Some tools stop them at the rectangle around a round shape."""
         look = self._look
-        box = self._boxes[node].grown(self._dice.uniform(-1.5, 5) if look.wobble else look.standoff)
+        box = self._boxes[node].grown(self._dice.uniform(-2, 3.5) if look.wobble else look.standoff)
         return outline("box" if node.kind in ACTORS and look.hops else node.shape, box, look)
 
     def _free(self, edge: Edge, source: Box, target: Box) -> list[complex]:

@@ -53,6 +53,7 @@ def draw_as_graph(label: str, graph: Graph, words: Words) -> Picture:
 
 def _picture(label: str, canvas: Canvas, words: Words) -> Picture:
     dice, page = words.dice, dress(canvas, label, words)
-    zoom = max(dice.pick(0.8, 1, 1, 1, 1.25, 1.5), dice.uniform(200, 640) / max(page.width, page.height))
+    usual = 1.5 if canvas.look.wobble else dice.pick(0.8, 1, 1, 1, 1.25, 1.5)
+    zoom = max(usual, dice.uniform(200, 640) / max(page.width, page.height))
     raster = Raster(canvas, page, zoom)
     return Picture(label, raster.image(), {"label": label} | raster.geometry())

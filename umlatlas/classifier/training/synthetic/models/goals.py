@@ -22,10 +22,10 @@ def _contribution(words: Words, source: Node, quality: Node) -> Edge:
 
 def _rationale(words: Words, actor: Node, boundary: str) -> list[Edge]:
     dice = words.dice
-    count = dice.count(3, 14)
+    count = dice.count(3, 11)
     plan = tree(dice, count)
     parents = {parent for parent, _ in plan[1]}
-    kinds = [dice.pick("goal", "task") if index in parents else dice.pick("task", *SHAPES) for index in range(count)]
+    kinds = [dice.pick("goal", "task") if index in parents else dice.pick("quality", *SHAPES) for index in range(count)]
     actor.shape, actor.children = boundary, [_element(words, kind) for kind in kinds]
     refinements = {
         node: dice.pick(("and_refinement", "tee"), ("or_refinement", "filled_triangle")) for node in actor.children
@@ -46,8 +46,8 @@ def _rationale(words: Words, actor: Node, boundary: str) -> list[Edge]:
 def istar(words: Words) -> Graph:
     dice = words.dice
     opened, boundary = dice.pick(0, 0.6, 1, 1), dice.choice(BOUNDARIES)
-    names = distinct(words.role, dice.count(1 if opened == 1 else 2, 3))
-    actors = [Node(dice.pick("actor", "actor", "agent", "role"), "circle", name) for name in names]
+    names = distinct(words.role, dice.pick(1, 1, 2) if opened == 1 else dice.count(2, 3))
+    actors = [Node(dice.pick("actor", "actor", "actor", "agent", "agent", "role"), "circle", name) for name in names]
     edges = [edge for actor in actors if dice.chance(opened) for edge in _rationale(words, actor, boundary)]
     nodes = actors[:]
     for index, actor in enumerate(actors):

@@ -31,6 +31,7 @@ class Node:
     """`icon` stands before the name, `badge` in the top right corner."""
     marks: dict[str, str] = field(default_factory=dict)
     """For a compartment's line: an icon, "underline" or "band"."""
+    subtitle: str = ""
 
 
 @dataclass(eq=False)

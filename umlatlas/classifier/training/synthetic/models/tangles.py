@@ -6,10 +6,10 @@ from ..vocabulary import MULTIPLICITIES
 from ..words import Words
 from .catalogue import styled_graph
 from .classifiers import relation
-from .graph import Graph, walk
+from .graph import Graph, Node, annotate, walk
 
 _KINDS = {
-    "association": 4, "generalization": 2, "realization": 1.5, "aggregation": 2, "composition": 2, "dependency": 2.5,
+    "association": 6, "generalization": 1.5, "realization": 1.5, "aggregation": 2, "composition": 2, "dependency": 2.5,
 }  # fmt: skip
 
 
@@ -18,7 +18,9 @@ def tangled_classes(words: Words) -> Graph:
     while len(boxes) < 4:
         graph = styled_graph("class", words)
         boxes = [node for node in walk(graph.nodes) if node.shape == "box"]
-    labelled, arrow = dice.pick(0, 0.4, 0.9), dice.pick("open", "open", "open", "filled", "notched")
+    _vary_headings(words, boxes)
+    bare = dice.pick(0, 0, 0.9)
+    labelled, arrow = dice.pick(0, 0.4, 0.9), dice.pick("open", "open", "open", "filled", "notched", "filled_triangle")
     for source in dice.choices(boxes, k=round(len(boxes) * dice.uniform(0.2, 0.9))):
         target = dice.weighted(
             {node: (0.5 + math.dist(node.cell, source.cell)) ** -3 for node in boxes if node is not source}
@@ -31,7 +33,20 @@ def tangled_classes(words: Words) -> Graph:
         edge.label = dice.maybe(labelled / 2, dice.pick(words.link(), f"«{words.link()}»", f"-{words.field()}"))
         graph.edges.append(edge)
     for edge in graph.edges:
+        if edge.kind == "association" and dice.chance(bare):
+            edge.head, edge.tail = "", ""
+            edge.head_label, edge.tail_label = (dice.pick("1", "1", "*", "*", "n", "0..1", "1..*") for _ in range(2))
         edge.head, edge.tail = (arrow if end == "open" else end for end in (edge.head, edge.tail))
     graph.routings = ("ported", "ported", "ported", "loose", "loose", "spline", "orthogonal", "straight")
-    graph.look = dice.maybe(0.6, graph.look)
-    return graph
+    graph.look, graph.spacing = dice.maybe(0.6, graph.look), dice.uniform(0.4, 1.1)
+    return annotate(words, graph)
+
+
+def _vary_headings(words: Words, boxes: list[Node]) -> None:
+    dice = words.dice
+    subtitle = dice.pick(words.module().lower(), f"(from {words.module()})", "Class", "{abstract}")
+    subtitled, wrapped, bare = dice.pick(0, 0, 0, 0, 0.3, 1), dice.pick(0, 0, 0, 0.3), dice.pick(0, 0, 0, 0.6)
+    for node in boxes:
+        node.subtitle = dice.maybe(subtitled, subtitle)
+        node.name += dice.maybe(wrapped, f"\n{words.noun()}")
+        node.compartments = [] if dice.chance(bare) else node.compartments

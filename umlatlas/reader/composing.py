@@ -1,8 +1,9 @@
-"""What the two tools have in common: rows make members, and the heads of a line make its kind."""
+"""What pixels and embedded sources have in common: rows make members, and the heads of a line make its kind."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Literal
 
 from umlatlas.notation.members import is_continuation, is_section_title, parse_end, parse_members
@@ -29,17 +30,19 @@ def is_rule(row: str) -> bool:
     return bool(_RULE.fullmatch(row)) and not re.fullmatch(r"__\w+__|\.\.\.", row)
 
 
-def add_rows(found: Class, rows: Iterable[str], are_operations: bool = False) -> None:
+def add_rows(
+    found: Class, rows: Iterable[str], are_operations: bool = False, confidences: Iterable[float] = repeat(1.0)
+) -> None:
     """`are_operations` is for a compartment that holds them even where they have no brackets."""
-    whole = [""]
-    for row in rows:
+    whole = [("", 1.0)]
+    for row, confidence in zip(rows, confidences, strict=False):
         if is_rule(row) or (row.endswith(":") and is_section_title(row)):
-            whole.append("")
-        elif is_continuation(whole[-1], row):
-            whole[-1] += f" {row}"
+            whole.append(("", 1.0))
+        elif is_continuation(whole[-1][0], row):
+            whole[-1] = f"{whole[-1][0]} {row}", min(whole[-1][1], confidence)
         else:
-            whole.append(row)
-    for member in (member for row in whole for member in parse_members(row)):
+            whole.append((row, confidence))
+    for member in (member for row in whole for member in parse_members(*row)):
         if are_operations and member.parameters is None and not member.type:
             member.parameters = ""
         (found.operations if _is_operation(member, found) else found.attributes).append(member)
