@@ -163,4 +163,4 @@ def _chances(log_odds: Floats, total: float) -> Floats:
         chances = 1 / (1 + np.exp(-log_odds - shift))
         shift += step if chances.sum() < total else -step
         step /= 2
-    return chances
+    return np.asarray(chances)

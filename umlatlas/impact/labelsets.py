@@ -66,7 +66,8 @@ class LabelsetMachines:
     @classmethod
     def _fit(cls, vectors: Floats, touched: Floats, groups: Sequence[Integers], count: int) -> tuple[Self, Integers]:
         """To the first `count` changes. With the class of every change in every group."""
-        planes, shares, owners, votes, classes = [], [], [], [], []
+        planes, shares, votes, classes = [], [], [], []
+        owners: list[int] = []
         for number, group in enumerate(groups):
             combinations, own = np.unique(touched[:, group], axis=0, return_inverse=True)
             classes.append(own.ravel() + len(owners))

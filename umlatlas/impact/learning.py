@@ -23,7 +23,7 @@ PAPER_METHODS = ("nn", *_GROUPINGS)
 METHODS = ("blend", *PAPER_METHODS, "frequency")
 ENCODINGS = ("word2vec", "ngrams")
 
-MOST_COMPONENTS = 1000
+_MOST_COMPONENTS = 1000
 _MOST_FOR_PAPER_METHODS = 3000
 """Label powerset gains classes as the history grows, so its time would grow with the square."""
 _LONGEST_QUOTED = 400
@@ -51,9 +51,9 @@ class Learner:
             if isinstance(change.components, str) or not change.components:
                 raise UsageError(f"Change {number} needs a list of the components that it touched.")
         self._changes, self._components = changes, components_of(changes)
-        if not 2 <= len(self._components) <= MOST_COMPONENTS:
+        if not 2 <= len(self._components) <= _MOST_COMPONENTS:
             raise UsageError(
-                f"Learning needs 2 to {MOST_COMPONENTS:,} components, and these changes touch "
+                f"Learning needs 2 to {_MOST_COMPONENTS:,} components, and these changes touch "
                 f"{len(self._components):,}. For a repository, choose them with --under, --depth or --mapping."
             )
         self._index = TextIndex.of([change.text for change in changes])

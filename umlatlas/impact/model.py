@@ -120,7 +120,7 @@ def check_replaceable(file: Path) -> None:
         with zipfile.ZipFile(file) as archive:
             archive.getinfo(f"{_MARK}.npy")
     except (OSError, zipfile.BadZipFile, KeyError) as error:
-        raise UsageError(f"{file} exists and is not an impact model. Choose another name, or delete it.") from error
+        raise UsageError(f"{file} exists and is not an impact model. Choose another name for the model.") from error
 
 
 def write_result(file: Path, data: bytes) -> None:
