@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from tests.cluster import cluster  # noqa: F401
 from tests.github import GitHub
+from tests.harvest import curated, harvest, offline_hub  # noqa: F401
 from tests.servers import Site
 from tests.support import EXAMPLES
 from umlatlas import Atlas

@@ -1,5 +1,6 @@
 """Pictures and commands that the tests share."""
 
+import csv
 import hashlib
 import io
 import json
@@ -12,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageDraw
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -39,6 +40,20 @@ def encoded(image, image_format="PNG", **options):
 def scaled(data, factor):
     image = opened(data)
     return encoded(image.resize((int(image.width * factor), int(image.height * factor)), Image.Resampling.LANCZOS))
+
+
+def annotated(data, words):
+    image = opened(data)
+    ImageDraw.Draw(image).text((image.width // 2, 4), words, fill="black", font_size=13)
+    return encoded(image)
+
+
+def files_in(folder):
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def csv_rows(file):
+    return list(csv.DictReader(io.StringIO(Path(file).read_text(encoding="utf-8-sig"))))
 
 
 def write_files(folder, files):

@@ -3,7 +3,6 @@
 Methods import what they need when called, so that no command waits for the libraries of another.
 """
 
-import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -12,17 +11,18 @@ from os import fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from umlatlas.errors import IndexUnavailable
+from umlatlas.errors import IndexUnavailable, UsageError
 from umlatlas.records import (
     Classified,
     CrawlReport,
     Diagram,
+    Exported,
     Failure,
     Health,
-    ImageId,
     OnProgress,
     Read,
     Reclassified,
+    Removed,
     Results,
     Run,
     Stats,
@@ -35,15 +35,15 @@ from umlatlas.settings import load_settings
 if TYPE_CHECKING:
     from umlatlas.catalog.opening import Catalog
     from umlatlas.crawler.plan import Plan
+    from umlatlas.curation.collections import Collections
+    from umlatlas.curation.removing import Removals
     from umlatlas.curation.review import Review
+    from umlatlas.curation.searches import Searcher
+    from umlatlas.datasets.options import ExportOptions
     from umlatlas.indexer.filters import Filters
-    from umlatlas.indexer.finder import Finder
-    from umlatlas.indexer.interface import Query
     from umlatlas.indexer.sync import Indexer
     from umlatlas.jobs.schedules import Schedules
     from umlatlas.pipelines.pictures import Pictures
-
-_ID = re.compile("[0-9a-fA-F]{4,64}")
 
 
 class Atlas:
@@ -53,17 +53,23 @@ class Atlas:
         self._keepers = 0
 
     def crawl(self, *sources: StrPath, on_progress: OnProgress = unwatched, **plan: Unpack["Plan"]) -> CrawlReport:
-        """Take in what is new in folders, repositories and web sites. Makes the atlas if there is none."""
+        """Take in what is new in folders, repositories and sites, or rebuild a manifest. Makes an atlas if need be."""
         from umlatlas.crawler.launch import run_crawl
         from umlatlas.crawler.plan import job_for
+        from umlatlas.datasets.rebuilding import manifest_in, rebuild
 
+        if manifest := manifest_in(plan):
+            return rebuild(self.settings, manifest, sources, plan, on_progress)
         return run_crawl(job_for(self.settings, sources, plan), on_progress)
 
     def enqueue(self, *sources: StrPath, **plan: Unpack["Plan"]) -> Run:
         """Hand a crawl to the cluster's workers, and return at once."""
         from umlatlas.crawler.plan import job_for
+        from umlatlas.datasets.rebuilding import manifest_in
         from umlatlas.jobs.cluster import enqueue
 
+        if manifest_in(plan):
+            raise UsageError("A manifest is verified when its crawl ends, so it cannot be queued. Leave out --queue.")
         return enqueue(job_for(self.settings, sources, plan))
 
     def work(self) -> None:
@@ -87,6 +93,7 @@ class Atlas:
     def read(self, on_progress: OnProgress = unwatched) -> Read:
         """Read the words in the kept pictures that lack them, as after a crawl with `text=False`."""
         from umlatlas.catalog.readings import retry_failed_readings
+        from umlatlas.families.linking import link_owed
         from umlatlas.pipelines.decoders import Decoders
         from umlatlas.pipelines.read import backlog_of, describe_lacking, read_backlog
 
@@ -94,7 +101,9 @@ class Atlas:
             retry_failed_readings(connection)
         with closing(Decoders(self.settings)) as decoders, self.keep_indexed():
             describe_lacking(self.catalog, decoders, on_progress)
-            return read_backlog(backlog_of(), self.catalog, decoders, on_progress, lambda: False)
+            done = read_backlog(backlog_of(), self.catalog, decoders, on_progress, lambda: False)
+            link_owed(self.catalog, on_progress)
+        return done
 
     def search(
         self,
@@ -107,7 +116,8 @@ class Atlas:
         **filters: Unpack["Filters"],
     ) -> Results:
         """Kept diagrams that have every word of `text`, best first; or, with an image or an id, the most like it."""
-        return self._finder.page(self._query(text, like, filters), limit, offset, facets)
+        query = self._searcher.query(self._searcher.search_for(text, like, filters))
+        return self._searcher.finder.page(query, limit, offset, facets)
 
     def export(
         self,
@@ -115,24 +125,22 @@ class Atlas:
         text: str = "",
         *,
         like: StrPath | bytes | None = None,
-        limit: int | None = None,
-        **filters: Unpack["Filters"],
-    ) -> int:
-        """Write what `search` would find as an imagefolder. Returns the number of diagrams."""
-        from umlatlas.datasets.imagefolder import export_imagefolder
+        on_progress: OnProgress = unwatched,
+        **options: Unpack["ExportOptions"],
+    ) -> Exported:
+        """Write what `search` would find, or a collection, as a data set."""
+        from umlatlas.datasets.export import Export
+        from umlatlas.datasets.options import recipe_and_filters
 
-        return export_imagefolder(self._finder.every_hit(self._query(text, like, filters), limit), Path(folder))
+        recipe, filters = recipe_and_filters(options)
+        search = self._searcher.search_for(text, like, filters)
+        return Export(self.settings, self.catalog, self._searcher, search, recipe).write(Path(folder), on_progress)
 
-    def _query(self, text: str, like: StrPath | bytes | None, filters: "Filters") -> "Query":
-        example: Diagram | Path | bytes | None
-        if isinstance(like, ImageId) or (isinstance(like, str) and _ID.fullmatch(like) and not Path(like).exists()):
-            example = self.show(like, filters.get("public", False))
-        else:
-            example = like if like is None or isinstance(like, bytes) else Path(like).expanduser()
-        query = self._finder.query(text, None if example is None else self._pictures.vector(example), filters)
-        if not self._keepers:
-            self._indexer.catch_up_if_allowed()
-        return query
+    @property
+    def collections(self) -> "Collections":
+        from umlatlas.curation.collections import Collections
+
+        return Collections(self.catalog, self._searcher)
 
     def highlight(self, text: str, query_text: str) -> list[tuple[str, bool]]:
         """`text` in pieces, each with whether it matches."""
@@ -149,14 +157,15 @@ class Atlas:
             return load_diagram(connection, self.catalog.files, id, public)
 
     def revisions(self, id: str, public: bool = False) -> list[Diagram]:
-        """The diagrams that have stood in its place at a source, newest first."""
-        from umlatlas.catalog.diagrams import load_diagrams, others_at_its_places
+        """The other kept diagrams of its family, newest first."""
+        from umlatlas.catalog.diagrams import load_diagrams
+        from umlatlas.families.gathering import revisions_of
 
         diagram = self.show(id, public)
         with self.catalog.reading() as connection:
-            return load_diagrams(
-                connection, self.catalog.files, others_at_its_places(connection, diagram.id, public), public
-            )
+            family = load_diagrams(connection, self.catalog.files, revisions_of(connection, diagram.id), public)
+        kept = (each for each in family if each.kept)
+        return sorted(kept, key=lambda each: min(seen.first_seen for seen in each.sightings), reverse=True)
 
     def original(self, id: str, public: bool = False) -> bytes:
         """The file as it was served."""
@@ -222,21 +231,27 @@ class Atlas:
 
         return Review(self.settings, self.catalog)
 
+    def remove(self, target: StrPath, reason: str = "", *, dry_run: bool = False) -> Removed:
+        """Delete an image with its copies, or all from a repository, owner, site or folder, and keep it out."""
+        removed = self.removals.add(fspath(target), reason, dry_run)
+        self._indexer.catch_up()
+        return removed
+
+    @property
+    def removals(self) -> "Removals":
+        from umlatlas.curation.removing import Removals
+
+        return Removals(self.settings, self.catalog)
+
     def reclassify(self, *, refetch: bool = False, on_progress: OnProgress = unwatched) -> Reclassified:
         """Apply the current model to every stored image. `refetch` also crawls again for the rejects' pixels."""
-        from umlatlas.catalog.images import sources_with_outdated_rejects
-        from umlatlas.crawler.launch import run_crawl
-        from umlatlas.crawler.plan import Job
-        from umlatlas.crawler.sources import WHOLE, Source
+        from umlatlas.crawler.refetching import refetch_outdated
         from umlatlas.pipelines.reclassify import count_without_pixels, reclassify
 
         done = reclassify(self.catalog, self.settings, on_progress)
         if not (refetch and done.without_pixels):
             return done
-        with self.catalog.reading() as connection:
-            rows = sources_with_outdated_rejects(connection, done.model)
-        sources = [replace(Source.from_json(row.named), within=tuple(row.revision or [WHOLE])) for row in rows]
-        crawled = run_crawl(Job(self.settings, sources, "rejects", refetch=True), on_progress)
+        crawled = refetch_outdated(self.settings, self.catalog, done.model, on_progress)
         left = count_without_pixels(self.catalog, done.model)
         failures = [*done.failures, *(Failure(*each) for each in crawled.failed_sources.items())]
         return replace(done, refetched=done.without_pixels - left, without_pixels=left, failures=failures)
@@ -270,10 +285,15 @@ class Atlas:
         return Indexer(self.settings, self.catalog)
 
     @cached_property
-    def _finder(self) -> "Finder":
+    def _searcher(self) -> "Searcher":
+        from umlatlas.curation.searches import Searcher
         from umlatlas.indexer.finder import Finder
 
-        return Finder(self.catalog, self._indexer.index)
+        return Searcher(self.catalog, Finder(self.catalog, self._indexer.index), self._pictures, self._refresh_index)
+
+    def _refresh_index(self) -> None:
+        if not self._keepers:
+            self._indexer.catch_up_if_allowed()
 
     @cached_property
     def _pictures(self) -> "Pictures":
@@ -282,7 +302,7 @@ class Atlas:
         return Pictures(self.settings, self.catalog)
 
     def close(self) -> None:
-        vars(self).pop("_finder", None)
+        vars(self).pop("_searcher", None)
         for name in ("_pictures", "_indexer", "catalog"):
             if part := vars(self).pop(name, None):
                 part.close()

@@ -15,6 +15,10 @@ class NotFound(AtlasError):
     """The atlas has no such record."""
 
 
+class NothingToExport(AtlasError):
+    """No diagram is left after the filters."""
+
+
 class IndexUnavailable(AtlasError):
     """The search server is down or refuses. The catalog keeps what it has missed."""
 

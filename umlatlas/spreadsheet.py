@@ -35,20 +35,32 @@ def read_table(
     file: Path, required: Collection[str], aliases: Mapping[str, str] | None = None
 ) -> list[tuple[int, dict[str, str]]]:
     """Rows with their line numbers. Column names are given in lower case, with `_` for spaces."""
-    text = read_text(file)
+    if not (table := _table(file, read_text(file), required, aliases or {})):
+        raise UsageError(f"{file} needs a header row with the columns {', '.join(required)}.")
+    return _rows(file, *table)
+
+
+def has_columns(file: Path, required: Collection[str]) -> bool:
+    start = read_text(file).split("\n", _MOST_LINES_ABOVE_HEADER + 1)[: _MOST_LINES_ABOVE_HEADER + 1]
+    return _table(file, "\n".join(line[: csv.field_size_limit()] for line in start), required, {}) is not None
+
+
+def _table(
+    file: Path, text: str, required: Collection[str], aliases: Mapping[str, str]
+) -> tuple[list[str], list[tuple[int, list[str]]], list[str]] | None:
+    """The names of the columns, the lines under them, and the header as it was typed."""
     for separator in SEPARATORS:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         try:
             for cells in reader:
-                names = [label_spelling(cell) for cell in cells]
-                names = [(aliases or {}).get(name, name) for name in names]
+                names = [aliases.get(name, name) for name in map(label_spelling, cells)]
                 if set(required) <= set(names):
-                    return _rows(file, names, [(reader.line_num, row) for row in reader], cells)
+                    return names, [(reader.line_num, row) for row in reader], cells
                 if reader.line_num > _MOST_LINES_ABOVE_HEADER:
                     break
         except csv.Error as error:
             raise UsageError(f"{file}, line {reader.line_num}: {error}.") from error
-    raise UsageError(f"{file} needs a header row with the columns {', '.join(required)}.")
+    return None
 
 
 def _rows(

@@ -31,7 +31,7 @@ def test_the_main_job(tmp_path):
     assert hit["sightings"][1]["url"] in cli("show", hit["copies"][0][:8]).out
 
     assert cli("export", "out", "--format", "imagefolder", "--type", "sequence").status == 0
-    assert (tmp_path / f"out/sequence/{hit['id']}.png").read_bytes() == SEQUENCE
+    assert next(tmp_path.glob(f"out/*/sequence/{hit['id']}.png")).read_bytes() == SEQUENCE
 
 
 def test_classify_needs_no_atlas_and_goes_by_content(tmp_path):

@@ -51,7 +51,7 @@ def test_postgresql_and_s3_hold_the_same_atlas_as_sqlite_and_a_folder(atlas, exa
     with Atlas(tmp_path / "another machine") as other:
         other.export("out", type="sequence")
         assert other.search(type="object").total == atlas.search(type="object").total == 2
-    assert (tmp_path / f"out/sequence/{id_of(SEQUENCE)}.png").read_bytes() == SEQUENCE
+    assert next(tmp_path.glob(f"out/*/sequence/{id_of(SEQUENCE)}.png")).read_bytes() == SEQUENCE
 
     monkeypatch.delenv("UMLATLAS_FILES_URL")
     with pytest.raises(UsageError, match="UMLATLAS_FILES_URL"):

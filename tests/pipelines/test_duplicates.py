@@ -1,16 +1,10 @@
 from itertools import permutations
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 
-from tests.support import CHART, CLASSES, SEQUENCE, counts, encoded, id_of, opened, scaled, write_files
+from tests.support import CHART, CLASSES, SEQUENCE, annotated, counts, encoded, id_of, opened, scaled, write_files
 from umlatlas import Atlas
-
-
-def annotated(data, words):
-    image = opened(data)
-    ImageDraw.Draw(image).text((image.width // 2, 4), words, fill="black", font_size=13)
-    return encoded(image)
 
 
 def test_copies_are_one_result_shown_by_the_best(atlas, tmp_path):

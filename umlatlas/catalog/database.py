@@ -2,10 +2,11 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.ext.compiler import compiles
@@ -14,6 +15,8 @@ from sqlalchemy.sql.visitors import InternalTraversal
 
 from umlatlas.errors import AtlasError, UsageError, need_extra
 
+T = TypeVar("T")
+_BATCH = 500
 _LOCK_WAIT_SECONDS = 120
 _WAL_TRIES = 25
 # Taking SQLite's write lock first means waiting for it; upgrading a read lock would fail at once instead.
@@ -45,6 +48,13 @@ def upsert(table: sa.Table, on: tuple[str, ...], keeping: tuple[str, ...] = ()) 
     changes = ", ".join(f'"{each.name}" = excluded."{each.name}"' for each in table.c if each.name not in on + keeping)
     action = f"UPDATE SET {changes}" if changes else "NOTHING"
     return sa.insert(table).ext(_OnConflict(f"ON CONFLICT ({', '.join(on)}) DO {action}"))
+
+
+def in_batches(values: Iterable[T]) -> Iterator[list[T]]:
+    """Small enough for an IN clause."""
+    remaining = iter(values)
+    while batch := list(islice(remaining, _BATCH)):
+        yield batch
 
 
 class Database:

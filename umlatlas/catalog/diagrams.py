@@ -14,7 +14,6 @@ from umlatlas.errors import NotFound, UsageError
 from umlatlas.records import Diagram, Sighting
 
 _IDS: sa.BindParameter[Any] = sa.bindparam("ids", expanding=True)
-_MOST_REVISIONS = 50
 _DIAGRAMS = (
     sa.select(
         groups,
@@ -129,27 +128,6 @@ def kept_ids(connection: sa.Connection, after: str, limit: int) -> list[str]:
     # Worded so that the database walks the ids in order, and does not sort all kept groups for each batch.
     kept = sa.select(groups.c.id).where(groups.c.kept.is_not(False), groups.c.id > after)
     return list(connection.scalars(kept.order_by(groups.c.id).limit(limit)))
-
-
-def others_at_its_places(connection: sa.Connection, group_id: str, public: bool) -> list[str]:
-    """The kept diagrams that have stood at the same path and page of the same source, newest first."""
-    other, its_image = sightings.alias(), images.alias()
-    same_place = (other.c.source_id == sightings.c.source_id) & (other.c.path == sightings.c.path)
-    found = (
-        sa.select(groups.c.id)
-        .select_from(images.join(sightings).join(sources).outerjoin(*WITH_REPOSITORY))
-        .join(other, same_place & other.c.page.is_not_distinct_from(sightings.c.page))
-        .join(its_image, its_image.c.id == other.c.image_id)
-        .join(groups, groups.c.id == its_image.c.group_id)
-        .where(
-            images.c.group_id == group_id, groups.c.id != group_id, groups.c.kept, IS_PUBLIC if public else sa.true()
-        )
-        # Two pictures on one page of a document were there together, so neither replaced the other.
-        .where((other.c.last_seen < sightings.c.first_seen) | (other.c.first_seen > sightings.c.last_seen))
-        .where(other.c.gone.is_not(None) | sightings.c.gone.is_not(None))
-    )
-    newest_first = found.group_by(groups.c.id).order_by(sa.func.max(other.c.first_seen).desc())
-    return list(connection.scalars(newest_first.limit(_MOST_REVISIONS)))
 
 
 def stored_diagrams(

@@ -1,7 +1,8 @@
 """The served bytes of stored images, named by content hash, in a folder or on S3."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,14 @@ class FileStore:
         """Each appears whole at its path, or not at all."""
         raise NotImplementedError
 
+    def copy(self, paths: Sequence[str], folder: Path) -> list[str]:
+        """Under their own names. Returns the paths that the store has lost."""
+        raise NotImplementedError
+
+    def delete(self, paths: Sequence[str]) -> None:
+        """Those that are not there are passed over."""
+        raise NotImplementedError
+
     def clear_up_after(self, writer: str) -> None:
         """Removes what a killed `put` left."""
 
@@ -36,6 +45,21 @@ class FolderStore(FileStore):
         except OSError as error:
             raise AtlasError(f"Cannot store an image in {self.root}: {error.strerror}") from error
 
+    def copy(self, paths: Sequence[str], folder: Path) -> list[str]:
+        # A thread of ours would wait for the interpreter's lock after every system call, and cp can clone files too.
+        done = subprocess.run(["cp", *paths, folder], capture_output=True, text=True, errors="replace")
+        missing = [path for path in paths if not Path(path).exists()] if done.returncode else []
+        if done.returncode and not missing:
+            raise OSError(done.stderr.partition("\n")[0])
+        return missing
+
+    def delete(self, paths: Sequence[str]) -> None:
+        try:
+            for path in paths:
+                Path(path).unlink(missing_ok=True)
+        except OSError as error:
+            raise AtlasError(f"Cannot delete an image in {self.root}: {error.strerror}") from error
+
     def clear_up_after(self, writer: str) -> None:
         shutil.rmtree(self._staging(writer), ignore_errors=True)
 
@@ -48,6 +72,22 @@ class S3Store(FileStore):
         if files:
             with _s3(self.root) as s3:
                 s3.pipe(dict(files))
+
+    def copy(self, paths: Sequence[str], folder: Path) -> list[str]:
+        missing = []
+        for path in paths:
+            try:
+                data = read_stored(path)
+            except FileNotFoundError:
+                missing.append(path)
+            else:
+                (folder / path.rpartition("/")[2]).write_bytes(data)
+        return missing
+
+    def delete(self, paths: Sequence[str]) -> None:
+        if paths:
+            with _s3(self.root) as s3:
+                s3.rm(list(paths))
 
 
 def read_stored(path: str) -> bytes:

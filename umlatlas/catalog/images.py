@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from umlatlas.catalog.database import upsert
 from umlatlas.catalog.groups import regroup
-from umlatlas.catalog.tables import Row, groups, images, labels, sightings, sources
+from umlatlas.catalog.tables import Row, groups, images, members, sampled, sightings, sources
 from umlatlas.records import Verdict
 
 NEAR_MISS = 0.05
@@ -16,8 +16,11 @@ _SAMPLED_ONE_IN = 100
 
 _RECORD = upsert(images, ("id",), keeping=("group_id",))
 _WITH_GROUP = images.outerjoin(groups, groups.c.id == images.c.group_id)
+IS_SAMPLED = sa.exists().where(sampled.c.image_id == images.c.id)
 _STORED_OR_LABELLED = (
-    sa.select(images.c.stored | groups.c.reviewed).select_from(_WITH_GROUP).where(images.c.id == sa.bindparam("id"))
+    sa.select(images.c.stored | groups.c.reviewed | IS_SAMPLED)
+    .select_from(_WITH_GROUP)
+    .where(images.c.id == sa.bindparam("id"))
 )
 
 
@@ -41,24 +44,22 @@ def replace_verdict(connection: sa.Connection, image_id: str, verdict: Verdict, 
     regroup(connection, [image_id])
 
 
-def keep_labelled(connection: sa.Connection, kept_types: Collection[str]) -> None:
-    """For pictures that were given one of these types before the atlas was told to keep it."""
-    newly_wanted = sa.update(labels).where(labels.c.type.in_(kept_types), ~labels.c.wanted).values(wanted=True)
-    for image_id in set(connection.scalars(newly_wanted.returning(labels.c.image_id))):
-        regroup(connection, [image_id])
-
-
 def was_stored_or_labelled(connection: sa.Connection, image_id: str) -> bool:
     return bool(connection.scalar(_STORED_OR_LABELLED, {"id": image_id}))
+
+
+def is_member(connection: sa.Connection, collection: str, image_id: str) -> bool:
+    is_it = (members.c.collection == collection) & (members.c.image_id == image_id)
+    return bool(connection.scalar(sa.select(sa.exists().where(is_it))))
 
 
 def outdated_images(model: str, stored: bool) -> sa.Select[*tuple[Any, ...]]:
     return sa.select(*images.c["id", "format", "type"]).where(images.c.model != model, images.c.stored == stored)
 
 
-def sources_with_outdated_rejects(connection: sa.Connection, model: str) -> list[Row]:
-    rejects = outdated_images(model, stored=False).with_only_columns(images.c.id)
-    seen_in = sa.select(sightings.c.source_id).where(sightings.c.image_id.in_(rejects))
+def sources_of_rejects(connection: sa.Connection, which: sa.ColumnElement[bool]) -> list[Row]:
+    """Of those whose pixels were not kept."""
+    seen_in = sa.select(sightings.c.source_id).join(images).where(~images.c.stored, which)
     return list(connection.execute(sa.select(sources).where(sources.c.id.in_(seen_in))))
 
 

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
-from umlatlas.catalog.tables import documents, groups, images, sightings
+from umlatlas.catalog.images import IS_SAMPLED
+from umlatlas.catalog.tables import documents, groups, images, members, removals, sightings
 
 _WITH_GROUP = images.outerjoin(groups, groups.c.id == images.c.group_id)
 _DOCUMENT = sa.select(documents.c.parts).where(documents.c.id == sa.bindparam("id"))
@@ -15,19 +16,25 @@ KnownPart = tuple[str, int | None, str]
 
 
 class Known:
-    """A file is known unless this crawl would do something with it that no earlier crawl did."""
+    """A file is known if it was removed, or unless this crawl would do something with it that no earlier one did."""
 
-    def __init__(self, kept_types: Collection[str], current_model: str | None) -> None:
-        """With `current_model`, rejects that another model judged and whose pixels are gone are not known either."""
+    def __init__(self, kept_types: Collection[str], current_model: str | None, only: str | None = None) -> None:
+        """Nor are rejects that a model other than `current_model` judged, or that the collection `only` lists."""
         is_kept_type = sa.bindparam("kept_types", sorted(kept_types), sa.Text, expanding=True)
         newly_wanted = images.c.type.in_(is_kept_type) & ~images.c.wanted
         relabelled = groups.c.reviewed & groups.c.type.in_(is_kept_type) & ~groups.c.kept & ~images.c.stored
         outdated = (images.c.model != current_model) & ~images.c.stored if current_model else sa.false()
-        self._needs_a_look = images.c.error.is_(None) & (newly_wanted | relabelled | outdated)
+        to_review = ~images.c.stored & IS_SAMPLED
+        is_member = sa.exists().where(members.c.collection == only, members.c.image_id == images.c.id)
+        listed = is_member & ~(images.c.wanted & images.c.stored) if only else sa.false()
+        self._needs_a_look = images.c.error.is_(None) & (newly_wanted | relabelled | outdated | to_review | listed)
         known = sa.select(images.c.id).select_from(_WITH_GROUP).where(~self._needs_a_look)
-        self._by_id = known.where(images.c.id == sa.bindparam("id"))
-        self._by_blobs = known.add_columns(images.c.git_blob).where(
-            images.c.git_blob.in_(sa.bindparam("blobs", expanding=True))
+        image_id, removed = sa.bindparam("id", type_=sa.Text), sa.select(removals.c.key)
+        self._by_id = known.where(images.c.id == image_id).union_all(removed.where(removals.c.key == image_id))
+        blobs = sa.bindparam("blobs", type_=sa.Text, expanding=True)
+        self._by_blobs = sa.union_all(
+            known.add_columns(images.c.git_blob).where(images.c.git_blob.in_(blobs)),
+            removed.add_columns(removals.c.git_blob).where(removals.c.git_blob.in_(blobs)),
         )
 
     def has_image(self, connection: sa.Connection, image_id: str) -> bool:

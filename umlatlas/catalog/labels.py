@@ -46,6 +46,12 @@ def take_back(connection: sa.Connection, batch: str) -> int:
     return len(image_ids)
 
 
+def keep_labelled(connection: sa.Connection, kept_types: Collection[str]) -> None:
+    """For pictures that were given one of these types before the atlas was told to keep it."""
+    newly_wanted = sa.update(labels).where(labels.c.type.in_(kept_types), ~labels.c.wanted).values(wanted=True)
+    _regroup_each(connection, connection.scalars(newly_wanted.returning(labels.c.image_id)))
+
+
 def labels_by_group(connection: sa.Connection) -> dict[str, list[Row]]:
     """Oldest first."""
     found = defaultdict(list)

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import sqlalchemy as sa
 
-from umlatlas.catalog.tables import removals
+from umlatlas.catalog.tables import removals, sources
 
 _ANY_OF = sa.select(removals.c.key).where(removals.c.key.in_(sa.bindparam("keys", expanding=True))).limit(1)
 _HAS_ANY = sa.select(removals.c.key).limit(1)
@@ -41,3 +41,8 @@ def has_removals(connection: sa.Connection) -> bool:
 def is_removed(connection: sa.Connection, addresses: Iterable[str | None], image_id: str | None = None) -> bool:
     keys = {key for address in addresses if address for key in enclosing_keys(address)} | {image_id or ""}
     return connection.scalar(_ANY_OF, {"keys": [key for key in keys if "\0" not in key]}) is not None
+
+
+def note_removed(connection: sa.Connection, source_ids: Iterable[int] | sa.Select[int]) -> None:
+    """These sources have to be read afresh if a removal is lifted."""
+    connection.execute(sa.update(sources).where(sources.c.id.in_(source_ids)).values(has_removed=True))

@@ -6,12 +6,15 @@ import typer
 
 from umlatlas.cli import (
     accounting,
+    collecting,
     crawling,
     curating,
+    exporting,
     extracting,
     finding,
     impact,
     learning,
+    reviewing,
     scheduling,
     serving,
     transforming,
@@ -37,13 +40,15 @@ def umlatlas(
 
 for panel, commands in {
     "Collect": (crawling.crawl, crawling.read, crawling.worker, crawling.classify),
-    "Find": (finding.search, finding.show, serving.serve, accounting.stats, accounting.sources, finding.export),
-    "Curate": (curating.label, curating.reclassify, curating.reindex),
+    "Find": (finding.search, finding.show, serving.serve, accounting.stats, accounting.sources),
+    "Curate": (exporting.export, curating.label, curating.remove, curating.reclassify, curating.reindex),
     "Read": (extracting.extract,),
     "Learn": (learning.train, learning.evaluate, learning.corpus, learning.synthesize),
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 app.add_typer(scheduling.app, name="schedule", rich_help_panel="Collect")
+app.add_typer(reviewing.app, name="review", rich_help_panel="Curate")
+app.add_typer(collecting.app, name="collection", rich_help_panel="Curate")
 app.add_typer(transforming.app, name="transform", rich_help_panel="Learn")
 app.add_typer(impact.app, name="impact", rich_help_panel="Learn")

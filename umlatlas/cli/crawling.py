@@ -1,5 +1,6 @@
 """crawl, read, worker, classify"""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +11,7 @@ from umlatlas.cli.accounting import print_stats
 from umlatlas.cli.options import Data, Device, Json, Model, Workers, open_atlas
 from umlatlas.cli.output import complain, complain_of_each, counted, plain, print_json, progress_display
 from umlatlas.errors import UsageError
-from umlatlas.records import CrawlReport, Failure
+from umlatlas.records import CrawlReport, Failure, Verified
 
 if TYPE_CHECKING:
     from umlatlas.crawler.plan import Plan
@@ -65,7 +66,18 @@ def crawl(
         work = f"{report.downloaded:,} fetched, {report.decoded:,} decoded and {report.read:,} read"
         print(f"{work} in {report.seconds:.1f} s.")
     _list_problems(report)
-    raise typer.Exit(_INTERRUPTED if report.interrupted else bool(report.failed_sources))
+    if report.manifest:
+        _print_verified(report.manifest, json)
+    has_failed = report.failed_sources or (report.manifest and report.manifest.gone)
+    raise typer.Exit(_INTERRUPTED if report.interrupted else bool(has_failed))
+
+
+def _print_verified(manifest: Verified, json: bool) -> None:
+    gone = [f"Gone: {each.path[:12]} {each.source}: {each.error}" for each in manifest.gone]
+    complain_of_each(gone, len(gone), "--json")
+    if not json:
+        print(f"Verified the hashes of {manifest.verified:,} of the manifest's {counted(manifest.listed, 'picture')}.")
+        print(f"For the data set itself: umlatlas export DIR --collection {shlex.quote(manifest.collection)}")
 
 
 def _list_problems(report: CrawlReport) -> None:

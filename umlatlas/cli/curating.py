@@ -1,24 +1,64 @@
-"""label, reclassify, reindex"""
+"""label, remove, reclassify, reindex"""
 
+import sys
 from typing import Annotated
 
 import typer
 
 from umlatlas.cli.finding import print_diagram
-from umlatlas.cli.options import Data, Device, Id, Json, Keep, Model, Workers, open_atlas
+from umlatlas.cli.options import Data, Device, Id, Json, Keep, Model, Rater, Workers, open_atlas
 from umlatlas.cli.output import complain, counted, plain, print_json, progress_display
+from umlatlas.errors import UsageError
+from umlatlas.records import Removed
 
 
 def label(
     id: Id,
-    type: Annotated[str, typer.Argument(metavar="TYPE", help="Such as class, use_case or other_diagram.")],
-    rater: Annotated[str | None, typer.Option(help="Who gives the label.", show_default="your login")] = None,
+    type: Annotated[str, typer.Argument(metavar="TYPE", help="Such as class, use_case or not_uml.")],
+    rater: Rater = None,
+    vote: Annotated[bool, typer.Option("--vote", help="Count it beside other raters' labels, as in a sample.")] = False,
     data: Data = None,
     json: Json = False,
 ) -> None:
     """Set a diagram's type yourself. No model or crawl changes it afterwards."""
     with open_atlas(data) as atlas:
-        print_diagram(atlas.label(id, type, rater), json)
+        atlas.review.label({id: type}, rater, vote=vote)
+        print_diagram(atlas.show(id), json)
+
+
+def remove(
+    target: Annotated[
+        str | None, typer.Argument(metavar="ID-or-SOURCE", help="An id, owner/name, org:NAME, a site or a folder.")
+    ] = None,
+    reason: Annotated[str, typer.Option(help="A remark for --list.")] = "",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would go.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="On a terminal, do not ask first.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Let later crawls take it again.")] = False,
+    list_all: Annotated[bool, typer.Option("--list", help="List what is kept out.")] = False,
+    data: Data = None,
+    json: Json = False,
+) -> None:
+    """Delete an image, a repository or a site, with its bytes, and keep it out of later crawls."""
+    if (target is None) != list_all or list_all + undo + dry_run > 1:
+        raise UsageError("Name what to remove, with --dry-run or --undo if you like; or give --list alone.")
+    with open_atlas(data) as atlas:
+        if target is None or undo:
+            for each in atlas.removals.all() if target is None else [atlas.removals.lift(target)]:
+                said = f"Crawls may take {each.key} again." if undo else f"{each.removed}  {each.key}  {each.reason}"
+                print_json(each) if json else print(plain(said).rstrip())
+            return
+        if sys.stdin.isatty() and sys.stdout.isatty() and not (yes or dry_run or json):
+            typer.confirm(f"Remove {_described(atlas.remove(target, dry_run=True))}?", abort=True, err=True)
+        done = atlas.remove(target, reason, dry_run=dry_run)
+    if json:
+        print_json(done)
+    else:
+        print(f"This would remove {_described(done)}." if dry_run else f"Removed {_described(done)}. It stays out.")
+
+
+def _described(done: Removed) -> str:
+    parts = counted(done.images, "image"), counted(done.sightings, "sighting"), counted(done.labels, "label")
+    return plain(f"{done.key}: {parts[0]}, {parts[1]} and {parts[2]}")
 
 
 def reclassify(

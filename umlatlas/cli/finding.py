@@ -1,19 +1,14 @@
-"""search, show, export"""
+"""search, show"""
 
-from enum import StrEnum
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import typer
 
 from umlatlas.cli import options
 from umlatlas.cli.options import Data, Id, Json, Types, Words, open_atlas
-from umlatlas.cli.output import complain, counted, print_json, print_table
+from umlatlas.cli.output import complain, counted, plain, print_json, print_table
 from umlatlas.records import Diagram, Results
-
-
-class Format(StrEnum):
-    imagefolder = "imagefolder"
 
 
 def search(
@@ -26,6 +21,7 @@ def search(
     owner: options.Owners = None,
     language: options.Languages = None,
     size: options.Sizes = None,
+    year: options.Years = None,
     min_confidence: options.MinConfidence = None,
     since: options.Since = None,
     before: options.Before = None,
@@ -46,7 +42,7 @@ def search(
             limit=0 if facets else limit,
             offset=offset,
             facets=facets,
-            **_filters(context),
+            **filters_in(context),
         )
     if results.forgiven:
         complain("Nothing has exactly those words, so these allow for a slip of one letter.")
@@ -69,7 +65,7 @@ def search(
         complain(f"{len(results.hits):,} of {counted(results.total, 'diagram')}; --limit and --offset give the rest.")
 
 
-def _filters(context: typer.Context) -> Any:
+def filters_in(context: typer.Context) -> Any:
     from umlatlas.indexer.filters import Filters
 
     return {name: value for name, value in context.params.items() if name in Filters.__optional_keys__}
@@ -86,6 +82,14 @@ def _print_facets(results: Results, json: bool) -> None:
         print_table(
             ("", ""), [("total", f"{results.total:,}"), *((facet, text) for facet, text in counts.items() if text)]
         )
+
+
+def print_diagrams(diagrams: Iterable[Diagram], json: bool) -> None:
+    for each in diagrams:
+        if json:
+            print_json(each)
+        else:
+            print(plain(f"{each.id[:12]}  {each.type:20} {_whereabouts(each)}"))
 
 
 def _whereabouts(diagram: Diagram) -> str:
@@ -124,32 +128,3 @@ def print_diagram(diagram: Diagram, json: bool) -> None:
         lines = (sighting.page_url, "; ".join(str(fact) for fact in facts if fact), *sighting.words.splitlines())
         rows += [("", line) for line in lines if line]
     print_table(("", ""), rows)
-
-
-def export(
-    context: typer.Context,
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-    text: Words = None,
-    like: options.Like = None,
-    type: Types = None,
-    licence: options.Licences = None,
-    source: options.Origins = None,
-    owner: options.Owners = None,
-    language: options.Languages = None,
-    size: options.Sizes = None,
-    min_confidence: options.MinConfidence = None,
-    since: options.Since = None,
-    before: options.Before = None,
-    reviewed: options.Reviewed = None,
-    limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="The most diagrams to export.")] = None,
-    format: Annotated[Format, typer.Option(help="The layout of the data set.")] = Format.imagefolder,
-    data: Data = None,
-    json: Json = False,
-) -> None:
-    """Write the diagrams that a search finds as a data set."""
-    with open_atlas(data) as atlas:
-        number = atlas.export(folder, " ".join(text or ()), like=like, limit=limit, **_filters(context))
-    if json:
-        print_json({"folder": str(folder), "format": format, "exported": number})
-    else:
-        print(f"Exported {counted(number, 'diagram')} to {folder.absolute()}")

@@ -20,7 +20,7 @@ Sources = Annotated[
     list[str] | None,
     typer.Argument(metavar="[SOURCE]...", help="A folder, a file, owner/name, org:NAME, search:QUERY, all: or a URL."),
 ]
-Lists = Annotated[list[Path] | None, typer.Option("--from", metavar="FILE", help="A text or CSV list of sources.")]
+Lists = Annotated[list[Path] | None, typer.Option("--from", metavar="FILE", help="A list of sources, or a manifest.")]
 Depth = Annotated[int | None, typer.Option(help="Links to follow from a start page.", show_default="8")]
 Forks = Annotated[bool, typer.Option("--forks", help="Also take the forks in GitHub's lists.")]
 Wikis = Annotated[bool, typer.Option("--wikis", help="Also take each GitHub repository's wiki.")]
@@ -41,7 +41,7 @@ Words = Annotated[
 NoText = Annotated[bool, typer.Option("--no-text", help="Leave the words inside pictures for `read`.")]
 Like = Annotated[str | None, typer.Option(metavar="IMAGE|ID", help="The diagrams that look most like this one.")]
 Licences = Annotated[
-    list[str] | None, typer.Option("--licence", "--license", metavar="SPDX", help="Such as MIT, or unknown.")
+    list[str] | None, typer.Option("--licence", "--license", metavar="SPDX", help="Such as MIT, permissive or unknown.")
 ]
 Origins = Annotated[
     list[str] | None, typer.Option("--source", metavar="SOURCE", help="owner/name, a site's host or a folder.")
@@ -51,10 +51,12 @@ Languages = Annotated[
     list[str] | None, typer.Option("--language", metavar="NAME", help="A repository's main language.")
 ]
 Sizes = Annotated[list[str] | None, typer.Option("--size", metavar="small|medium|large", help="From 600 and 1,600 px.")]
+Years = Annotated[list[str] | None, typer.Option("--year", metavar="YEAR", help="First seen in this year.")]
 MinConfidence = Annotated[float | None, typer.Option(metavar="0..1", help="At least this confidence.")]
 Since = Annotated[str | None, typer.Option(metavar="DATE", help="First seen on this day or later.")]
 Before = Annotated[str | None, typer.Option(metavar="DATE", help="First seen before this day.")]
 Reviewed = Annotated[bool | None, typer.Option("--reviewed/--unreviewed", help="Whether a person gave the label.")]
+Rater = Annotated[str | None, typer.Option(metavar="NAME", help="Who gives the labels.", show_default="your login")]
 Id = Annotated[str, typer.Argument(metavar="ID", help="An id from `search`; its first few digits are enough.")]
 
 

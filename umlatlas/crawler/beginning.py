@@ -19,7 +19,8 @@ _LONGEST_BREAK = timedelta(days=7)
 def begin_run(catalog: Catalog, job: Job, holder: str | None) -> int:
     """With no holder it is queued for workers, unless it is already."""
     options = shaping_options(job.settings) | {"sample": job.sample, "seed": job.seed}
-    asked = [options | {"delay": None}, job.refetch, job.schedule, [(each.key, each.within) for each in job.sources]]
+    asked = [options | {"delay": None}, job.refetch, job.only, job.schedule]
+    asked.append([(each.key, each.within) for each in job.sources])
     fingerprint = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
     with catalog.writing() as connection:
         # A schedule always goes on, or one with a budget would never reach the end of its list.

@@ -31,7 +31,7 @@ def main() -> None:
         gc.freeze()
         gc.enable()
         try:
-            with closing(Workspace(job.settings, decoders, model, job.refetch)) as workspace:
+            with closing(Workspace(job.settings, decoders, model, job.refetch, job.only)) as workspace:
                 outcome: object = crawl(workspace, job, send)
         except AtlasError as error:
             outcome = error

@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from umlatlas.catalog.places import remembered
+from umlatlas.catalog.removals import is_removed
 from umlatlas.catalog.tables import Row
 from umlatlas.errors import AtlasError
 from umlatlas.imaging.formats import MAX_BYTES
@@ -55,6 +56,8 @@ class Downloads:
     ) -> Response | Row:
         """Or else what it held last time. An address that this crawl has checked is not asked for again."""
         with self._workspace.catalog.reading() as connection:
+            if is_removed(connection, [url]):
+                raise DownloadFailed("it was removed from this atlas", 410)
             place = remembered(connection, url)
             if place and not (
                 self._workspace.known.has(connection, place.content_id) if place.content_id else may_be_page

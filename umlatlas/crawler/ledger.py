@@ -162,7 +162,8 @@ class Ledger:
                 sources.doubt_description(connection, visit.source.repository, self.run.began)
             if has_vanished or (visit.is_complete and not failure):
                 mark_gone(connection, visit.source_id, visit.began)
-            is_owed = visit.source.repository and not sources.is_described(connection, visit.source.repository)
+            is_described = state == "removed" or sources.is_described(connection, visit.source.repository)
+            is_owed = visit.source.repository and not is_described
             changes: dict[str, Any] = {"urgency": (2 if visit.images else 1) if is_owed else 0, "cursor": None}
             self.tasks.update(connection, visit.task.id, state="failed" if has_failed else "done", **changes)
         self._workspace.progress.sources_done += 1

@@ -54,13 +54,13 @@ class Job:
     limits: Limits = field(default_factory=Limits)
     schedule: str | None = None
     refetch: bool = False
+    only: str | None = None
+    """The collection of a manifest, whose files are the only ones to take."""
     shift_of: int | None = None
     """A worker's turn at this queued run."""
 
 
 def job_for(settings: Settings, typed: Iterable[StrPath], plan: Plan) -> Job:
-    if unknown := set(plan) - Plan.__optional_keys__:
-        raise TypeError(f"A crawl has no option {min(unknown)}. Settings, such as keep or wikis, go to Atlas().")
     typed, lists = [fspath(each) for each in typed], [Path(each).expanduser() for each in several(plan.get("lists"))]
     if not (typed or lists or plan.get("retry_failed")):
         raise UsageError("Name something to crawl: a folder, owner/name, org:NAME, search:QUERY, a URL or --from FILE.")
@@ -70,6 +70,12 @@ def job_for(settings: Settings, typed: Iterable[StrPath], plan: Plan) -> Job:
     if plan.get("retry_failed"):
         sources += _failed_before(settings)
         titles.append("failed sources")
+    return job_with(settings, sources, titles, plan)
+
+
+def job_with(settings: Settings, sources: list[Source], titles: list[str], plan: Plan) -> Job:
+    if unknown := set(plan) - Plan.__optional_keys__:
+        raise TypeError(f"A crawl has no option {min(unknown)}. Settings, such as keep or wikis, go to Atlas().")
     sample, seed = plan.get("sample"), plan.get("seed")
     if sample is not None and sample < 1:
         raise UsageError("A sample needs at least one source.")

@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import closing, nullcontext
 from dataclasses import asdict
+from functools import partial
 from itertools import islice
 
 from scrapy.crawler import AsyncCrawlerProcess
@@ -19,6 +20,7 @@ from umlatlas.crawler import scrapy_settings
 from umlatlas.crawler.ledger import Ledger
 from umlatlas.crawler.plan import Job
 from umlatlas.errors import AtlasError, IndexUnavailable
+from umlatlas.families.linking import link_owed
 from umlatlas.indexer.sync import Indexer, in_the_background
 from umlatlas.pipelines.read import read_backlog
 from umlatlas.pipelines.workspace import Workspace
@@ -39,6 +41,8 @@ def crawl(workspace: Workspace, job: Job, report: OnProgress) -> CrawlReport:
             _run_spiders(workspace, ledger, report)
         if ledger.backlog and not workspace.fatal_error:
             read = _read(ledger.backlog, workspace, ledger, report)
+        if not workspace.fatal_error:
+            _find_revisions(workspace, ledger, report)
     if has_an_index and not workspace.fatal_error:
         _index_the_rest(workspace)
     outcome = ledger.close(workspace.fatal_error)
@@ -98,16 +102,27 @@ def _run_spiders(workspace: Workspace, ledger: Ledger, report: OnProgress) -> No
 
 
 def _read(backlog: Backlog, workspace: Workspace, ledger: Ledger, report: OnProgress) -> Read:
-    def should_stop() -> bool:
-        ledger.check_limits()
-        is_asked_to = bool(select.select([sys.stdin], [], [], 0)[0])
-        return is_asked_to or ledger.is_past_its_shift or ledger.is_cut_short
-
     try:
-        return read_backlog(backlog, workspace.catalog, workspace.decoders, report, should_stop)
+        return read_backlog(backlog, workspace.catalog, workspace.decoders, report, partial(_should_stop, ledger))
     except AtlasError as error:
         workspace.fatal_error = error
         return Read(0, [])
+
+
+def _find_revisions(workspace: Workspace, ledger: Ledger, report: OnProgress) -> None:
+    """Whatever is left, the next crawl, `read` or export does."""
+    try:
+        with workspace.catalog.locks.trying("families") as is_ours:
+            if is_ours:
+                link_owed(workspace.catalog, report, partial(_should_stop, ledger))
+    except AtlasError as error:
+        workspace.fatal_error = error
+
+
+def _should_stop(ledger: Ledger) -> bool:
+    ledger.check_limits()
+    is_asked_to = bool(select.select([sys.stdin], [], [], 0)[0])
+    return is_asked_to or ledger.is_past_its_shift or ledger.is_cut_short
 
 
 def _index_the_rest(workspace: Workspace) -> None:

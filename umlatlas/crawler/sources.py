@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import SplitResult, parse_qs, quote, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qs, quote, unquote, unquote_to_bytes, urlsplit
 
 from umlatlas.errors import UsageError
+from umlatlas.imaging.formats import printable
 from umlatlas.settings import Settings
 
 Kind = Literal["folder", "git", "web", "listing"]
@@ -34,6 +35,10 @@ _GITHUB_LISTINGS = (
     (r"/topics/([\w-]+)", r"search:topic:\1"),
     (r"/orgs/([\w-]+)(/repositories)?", r"org:\1"),
     (r"/([\w-]+)", r"org:\1"),
+)
+_GIT_LINK = re.compile(r"(git\+.+)@([0-9a-f]{40}|[0-9a-f]{64})#(.+)")
+_FILE_PAGE = re.compile(
+    r"((https?://[^/@]+/.+?)/(?:-/blob|blob|src/commit|src))/([0-9a-f]{40}|[0-9a-f]{64})/([^#]+)(#.*)?"
 )
 _FILE_PAGES = {"github.com": "blob", "gitlab.com": "-/blob", "codeberg.org": "src/commit", "bitbucket.org": "src"}
 
@@ -126,6 +131,17 @@ def parse_source(typed: str, settings: Settings) -> Source:
     except ValueError as error:
         raise UsageError(f"{typed} is not a valid URL: {error}.") from error
     return _remote(url, text.startswith("git+"), settings)
+
+
+def source_of_link(link: str, settings: Settings) -> Source:
+    """The way back from `Source.pinned_link`. Any other link is taken as if it were typed."""
+    if found := _GIT_LINK.fullmatch(link):
+        address = found[1].removeprefix("git+") if _SCP_STYLE.fullmatch(found[1].removeprefix("git+")) else found[1]
+        return replace(parse_source(address, settings), within=(f"{found[2]}/{printable(unquote_to_bytes(found[3]))}",))
+    if found := _FILE_PAGE.fullmatch(link):
+        repository, path = parse_source(f"git+{found[2]}", settings), printable(unquote_to_bytes(found[4]))
+        return replace(repository, within=(f"{found[3]}/{path}",), file_pages=repository.file_pages or found[1])
+    return parse_source(link, settings)
 
 
 def _listing(prefix: str, what: str) -> Source:

@@ -54,8 +54,12 @@ def _pooled(strata: Sequence[Tally]) -> tuple[float, float]:
     """The weighted share of hits, and the size of a simple random sample that would be as precise (after Kish)."""
     weights = [each.population / _population(strata) for each in strata]
     value = sum(weight * each.hits / each.labelled for weight, each in zip(weights, strata, strict=True))
+    # A stratum that was labelled in full is known. For the others, a correction for small populations would leave
+    # out shares that a few unseen pictures could well give.
     variance = sum(
-        weight**2 * (1 / each.labelled - 1 / each.population) for weight, each in zip(weights, strata, strict=True)
+        weight**2 / each.labelled
+        for weight, each in zip(weights, strata, strict=True)
+        if each.labelled < each.population
     )
     return min(value, 1), 1 / variance if variance > 0 else math.inf
 

@@ -13,6 +13,8 @@ from umlatlas.curation.samples import NEAR_MISSES, OTHER_REJECTS, members_of
 from umlatlas.labels import REJECTED
 from umlatlas.records import Disagreement, ReviewReport, Sample, Stratum
 
+_FEW_REJECTS = 20
+
 
 def disagreements(labelled: Mapping[str, Sequence[Row]]) -> list[Disagreement]:
     """Those still to settle come first."""
@@ -39,6 +41,7 @@ def report_on(connection: sa.Connection, sample: Sample | None) -> ReviewReport:
     for member in members:
         if stands := standing(labelled.get(member.group_id, ())):
             truths[member.stratum].append(category(stands))
+    drawn = sum(member.stratum == OTHER_REJECTS for member in members)
     rejects = [stratum for stratum in (NEAR_MISSES, OTHER_REJECTS) if stratum in truths]
     types = sorted(truths.keys() - rejects, key=lambda stratum: (-sample.strata[stratum], stratum))
 
@@ -60,7 +63,7 @@ def report_on(connection: sa.Connection, sample: Sample | None) -> ReviewReport:
         recall=recall(found, missed),
         by_type=_strata(types, right),
         missed=_strata(rejects, missed),
-        notes=_notes(sample, done, [stratum for stratum in (*types, *rejects) if not truths[stratum]]),
+        notes=_notes(sample, done, [stratum for stratum in (*types, *rejects) if not truths[stratum]], drawn),
     )
 
 
@@ -81,7 +84,7 @@ def _strata(names: list[str], tallies: list[Tally]) -> dict[str, Stratum]:
     return {name: Stratum(**vars(tally), share=share([tally])) for name, tally in zip(names, tallies, strict=True)}
 
 
-def _notes(sample: Sample, done: int, unseen: list[str]) -> list[str]:
+def _notes(sample: Sample, done: int, unseen: list[str], other_rejects: int) -> list[str]:
     notes = []
     if done < sample.size:
         notes.append(
@@ -90,4 +93,6 @@ def _notes(sample: Sample, done: int, unseen: list[str]) -> list[str]:
     if unseen and done:
         listed = ", ".join(f"{stratum} ({sample.strata[stratum]:,})" for stratum in unseen)
         notes.append(f"Nothing is labelled among: {listed}. The intervals allow for all of those being wrong.")
+    if other_rejects < min(sample.strata.get(OTHER_REJECTS, 0), _FEW_REJECTS):
+        notes.append("With so few rejects, recall is vague. A larger sample, or one drawn with `--fetch`, has more.")
     return notes

@@ -10,13 +10,14 @@ from umlatlas.catalog import labels
 from umlatlas.catalog.diagrams import group_id_of
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import groups
+from umlatlas.crawler.refetching import refetch_sampled
 from umlatlas.curation import samples, sheets
 from umlatlas.curation.names import checked_name, rater_name
 from umlatlas.curation.queues import least_certain, to_review
 from umlatlas.curation.report import disagreements, report_on
 from umlatlas.errors import AtlasError, NotFound, UsageError
 from umlatlas.labels import LABELS, REJECTED, UML, known_label
-from umlatlas.records import Imported, Labelled, Queue, ReviewReport, Sample, StrPath
+from umlatlas.records import Imported, Labelled, OnProgress, Queue, ReviewReport, Sample, StrPath, unwatched
 from umlatlas.settings import Settings
 
 LONGEST_QUEUE = 1000
@@ -75,11 +76,26 @@ class Review:
                 raise NotFound("There are no such labels to take back.")
         return Labelled(batch, number)
 
-    def sample(self, name: str, size: int = 200, *, seed: int = 0, suggests: bool = False) -> Sample:
-        """Draw a stratified random sample for raters to label blind. With `suggests` they see the model's verdict."""
+    def sample(
+        self,
+        name: str,
+        size: int = 200,
+        *,
+        seed: int = 0,
+        suggests: bool = False,
+        fetch: bool = False,
+        on_progress: OnProgress = unwatched,
+    ) -> Sample:
+        """Draw a stratified random sample for raters to label blind. With `suggests` they see the model's verdict.
+
+        `fetch` draws from all rejects, and crawls their sources again for the pixels.
+        """
         name = checked_name(name)
         with self._catalog.writing() as connection:
-            samples.draw(connection, name, size, seed, suggests, self._kept(connection))
+            samples.draw(connection, name, size, seed, suggests, fetch, self._kept(connection))
+        if fetch:
+            refetch_sampled(self._settings, self._catalog, on_progress)
+        with self._catalog.reading() as connection:
             return samples.sample_named(connection, name)
 
     def samples(self) -> list[Sample]:

@@ -34,7 +34,10 @@ _VOTES = sampled.join(images).join(_COPY, _COPY.c.group_id == images.c.group_id)
 _VOTES = _VOTES.join(labels, (labels.c.image_id == _COPY.c.id) & labels.c.is_vote)
 
 
-def draw(connection: sa.Connection, name: str, size: int, seed: int, suggests: bool, kept: Collection[str]) -> None:
+def draw(
+    connection: sa.Connection, name: str, size: int, seed: int, suggests: bool, will_fetch: bool, kept: Collection[str]
+) -> None:
+    """Without `will_fetch`, the other rejects are drawn from the one in a hundred whose pixels were kept."""
     if not 1 <= size <= LARGEST_SAMPLE or not 0 <= seed < 2**63:
         raise UsageError(f"A sample has 1 to {LARGEST_SAMPLE:,} pictures, and a seed of 0 or more.")
     if connection.scalar(sa.select(samples.c.name).where(samples.c.name == name)):
@@ -42,7 +45,7 @@ def draw(connection: sa.Connection, name: str, size: int, seed: int, suggests: b
     populations, frames = Counter[str](), defaultdict(list)
     for row in connection.execute(_POPULATION):
         populations[stratum := _stratum(row, kept)] += 1
-        if row.stored and (stratum != OTHER_REJECTS or is_sampled_reject(row.id)):
+        if will_fetch or (row.stored and (stratum != OTHER_REJECTS or is_sampled_reject(row.id))):
             frames[stratum].append(row.id)
     if not frames:
         raise UsageError("The atlas has no pictures to draw a sample from.")
@@ -101,11 +104,11 @@ def all_samples(connection: sa.Connection) -> list[Sample]:
 
 
 def members_of(connection: sa.Connection, name: str, not_by: str | None = None) -> list[Row]:
-    """The group and stratum of each, in the order that raters see; `not_by` leaves out those with that rater's vote."""
+    """The group and stratum of each, in raters' order; with `not_by`, those that this rater can still label."""
     query = sa.select(images.c.group_id, sampled.c.stratum).select_from(_IN_SAMPLE).where(sampled.c.sample == name)
     if not_by:
         voted = sa.select(sampled.c.image_id).select_from(_VOTES).where(labels.c.rater == not_by).correlate(None)
-        query = query.where(sampled.c.image_id.not_in(voted))
+        query = query.where(sampled.c.image_id.not_in(voted), images.c.stored)
     return list(connection.execute(query.order_by(sampled.c.position)))
 
 

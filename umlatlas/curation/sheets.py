@@ -11,6 +11,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from umlatlas.catalog.database import in_batches
 from umlatlas.catalog.diagrams import group_id_of, load_diagrams
 from umlatlas.catalog.files import FileStore
 from umlatlas.catalog.labels import NewLabel, labels_by_group
@@ -26,7 +27,6 @@ _ALIASES = {"type": "label", "image_id": "id", "sha256": "id", "given": "time", 
 _KINDS = {"": True, "vote": True, "decision": False}
 _DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%Y", "%d.%m.%y", "%Y/%m/%d", "%Y-%m-%d")
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-_BATCH = 500
 
 
 def sheet_of(connection: sa.Connection, files: FileStore, group_ids: Sequence[str] | None, blank: bool) -> str:
@@ -35,8 +35,8 @@ def sheet_of(connection: sa.Connection, files: FileStore, group_ids: Sequence[st
     group_ids = sorted(labelled) if group_ids is None else group_ids
     writer = csv.writer(sheet := io.StringIO())
     writer.writerow(_COLUMNS)
-    for start in range(0, len(group_ids), _BATCH):
-        for diagram in load_diagrams(connection, files, group_ids[start : start + _BATCH], most_sightings=1):
+    for batch in in_batches(group_ids):
+        for diagram in load_diagrams(connection, files, batch, most_sightings=1):
             link = diagram.sightings[0].url
             writer.writerows(
                 [(diagram.id, "", "", "", "", link)]

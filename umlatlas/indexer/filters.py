@@ -15,6 +15,13 @@ from umlatlas.labels import GROUPS, LABELS, known_label, label_spelling
 
 Values = str | int | Iterable[str | int] | None
 _MOST_VALUES = 200
+PERMISSIVE = (
+    *("0BSD", "AFL-3.0", "Apache-2.0", "BlueOak-1.0.0", "BSD-2-Clause", "BSD-2-Clause-Patent", "BSD-3-Clause"),
+    *("BSD-3-Clause-Clear", "BSL-1.0", "CC-BY-4.0", "CC0-1.0", "ECL-2.0", "ISC", "MIT", "MIT-0", "MulanPSL-2.0"),
+    *("NCSA", "PostgreSQL", "Unlicense", "UPL-1.0", "WTFPL", "Zlib"),
+)
+"""Those that ask for no more than credit and their notice."""
+_LICENCE_GROUPS = {"permissive": [name.casefold() for name in PERMISSIVE]}
 
 
 class Filters(TypedDict, total=False):
@@ -46,7 +53,7 @@ def query_for(text: str, filters: Filters, types_in_use: Callable[[], Collection
     reviewed = filters.get("reviewed")
     among = {
         "type": _types(_values(filters.get("type")), types_in_use),
-        "licence": _values(filters.get("licence")),
+        "licence": [each for name in _values(filters.get("licence")) for each in _LICENCE_GROUPS.get(name, [name])],
         "source": [name for typed in _values(filters.get("source"), split=False) for name in _source_names(typed)],
         "owner": _values(filters.get("owner")),
         "language": _values(filters.get("language")),

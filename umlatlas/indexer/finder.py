@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 
 import sqlalchemy as sa
 
+from umlatlas.catalog.database import in_batches
 from umlatlas.catalog.diagrams import load_diagrams
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import groups
@@ -16,7 +16,6 @@ from umlatlas.indexer.words import looser
 from umlatlas.records import Hit, Results
 
 MOST_SIGHTINGS = 10
-_BATCH = 500
 
 
 class Finder:
@@ -34,19 +33,16 @@ class Finder:
             found = self._index.search(fallback, limit, offset, with_facets)
             if is_forgiven := found.total > 0:
                 break
-        return Results(
-            list(self._hits(found.hits, query.public, MOST_SIGHTINGS)), found.total, found.facets, is_forgiven
-        )
+        return Results(list(self._hits(found.hits, query.public)), found.total, found.facets, is_forgiven)
 
-    def every_hit(self, query: Query, limit: int | None) -> Iterator[Hit]:
-        """With all their sightings. A data set is never made from words that were not typed."""
-        return self._hits(islice(self._index.scan(query), limit), query.public, None)
+    def every_id(self, query: Query) -> Iterator[str]:
+        """Best first. A data set is never made from words that were not typed, so no slip is forgiven."""
+        return (group_id for group_id, _ in self._index.scan(query))
 
-    def _hits(self, found: Iterable[tuple[str, float]], public: bool, most_sightings: int | None) -> Iterator[Hit]:
-        remaining = iter(found)
-        while scores := dict(islice(remaining, _BATCH)):
+    def _hits(self, found: Iterable[tuple[str, float]], public: bool) -> Iterator[Hit]:
+        for scores in map(dict, in_batches(found)):
             with self._catalog.reading() as connection:
-                diagrams = load_diagrams(connection, self._catalog.files, list(scores), public, most_sightings)
+                diagrams = load_diagrams(connection, self._catalog.files, list(scores), public, MOST_SIGHTINGS)
             yield from (Hit(**vars(diagram), score=scores[diagram.id]) for diagram in diagrams)
 
     def _types_in_use(self) -> list[str]:

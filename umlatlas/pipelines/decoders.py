@@ -64,6 +64,10 @@ class Decoders:
     def fit(self, data: bytes, side: int) -> Future[bytes]:
         return self._threads.submit(self._call, "fit", (data, side))
 
+    def redraw(self, path: str, side: int | None) -> Future[bytes]:
+        """As an opaque PNG that fits a square of that side."""
+        return self._threads.submit(self._call, "redraw", (path, side), images=4)
+
     def unpack(self, document: bytes) -> Future[list[Part] | str]:
         return self._threads.submit(self._call, "unpack", (document,), images=20)
 

@@ -78,10 +78,10 @@ class Examiner:
         return read_model(_content(file), verdict, text, overlay)
 
     def fit(self, data: bytes, side: int) -> bytes:
-        pixels = decode(data, "RGB").pixels
-        pixels.thumbnail((side, side), Image.Resampling.LANCZOS)
-        pixels.save(webp := io.BytesIO(), "WEBP", quality=85, method=2)
-        return webp.getvalue()
+        return _saved(data, side, "WEBP", quality=85, method=2)
+
+    def redraw(self, path: str, side: int | None) -> bytes:
+        return _saved(_content(path), side, "PNG", compress_level=3, icc_profile=None)
 
     def unpack(self, document: bytes) -> list[Part] | str:
         """Or the reason why it cannot be read."""
@@ -123,6 +123,14 @@ def _content(file: Path | str | bytes) -> bytes:
         return read_stored(file)
     except OSError as error:
         raise UnreadableImage(f"the atlas cannot read its copy, {file}") from error
+
+
+def _saved(data: bytes, side: int | None, image_format: str, **options: int | None) -> bytes:
+    pixels = decode(data, "RGB").pixels
+    if side:
+        pixels.thumbnail((side, side), Image.Resampling.LANCZOS)
+    pixels.save(file := io.BytesIO(), image_format, **options)
+    return file.getvalue()
 
 
 def _pixels(file: Path | str | bytes) -> Grey:

@@ -4,7 +4,8 @@ from contextlib import closing
 
 import sqlalchemy as sa
 
-from umlatlas.catalog.images import keep_labelled, outdated_images, replace_verdict
+from umlatlas.catalog.images import outdated_images, replace_verdict
+from umlatlas.catalog.labels import keep_labelled
 from umlatlas.catalog.opening import Catalog
 from umlatlas.pipelines.decoders import Decoders
 from umlatlas.pipelines.read import describe_lacking

@@ -16,7 +16,8 @@ class Recognise(Stage):
         while twin := self.workspace.in_progress.get(item.image_id):
             await twin.wait()
         with self.workspace.catalog.reading() as connection:
-            if self.workspace.known.has_image(connection, item.image_id):
+            is_known = self.workspace.known.has_image(connection, item.image_id)
+            if is_known or not self.workspace.admitted(connection, [item]):
                 item.data = None
             else:
                 self.workspace.in_progress[item.image_id] = asyncio.Event()

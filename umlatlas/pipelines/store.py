@@ -7,18 +7,19 @@ import sqlalchemy as sa
 from scrapy.crawler import Crawler
 
 from umlatlas.catalog.fingerprints import Fingerprint, aspect_of, record_fingerprint
-from umlatlas.catalog.images import keep_labelled, record_image, was_stored_or_labelled
+from umlatlas.catalog.images import NEAR_MISS, chance_of, is_sampled_reject, record_image, was_stored_or_labelled
+from umlatlas.catalog.labels import keep_labelled
 from umlatlas.catalog.places import remember
 from umlatlas.catalog.readings import record_vector
+from umlatlas.catalog.removals import note_removed
 from umlatlas.catalog.sightings import record_sighting
 from umlatlas.classifier import descriptor_format
 from umlatlas.imaging.formats import git_object_id
 from umlatlas.pipelines.examination import Examination
 from umlatlas.pipelines.item import ImageItem
 from umlatlas.pipelines.workspace import Stage
+from umlatlas.records import Verdict
 
-NEAR_MISS = 0.05
-SAMPLED_ONE_IN = 100
 BATCH = 48
 _LONGEST_WAIT = 0.5
 
@@ -56,7 +57,10 @@ class Store(Stage):
             await asyncio.to_thread(catalog.files.put, files, workspace.holder)
             workspace.stored_bytes += sum(map(len, files.values()))
             with catalog.writing() as connection:
-                for item in batch:
+                admitted = workspace.admitted(connection, batch)
+                if len(admitted) < len(batch) and not workspace.only:
+                    note_removed(connection, {each.source_id for each in batch if each not in admitted})
+                for item in admitted:
                     if item.examination:
                         self._record(connection, item, item.examination, item.image_id in paths)
                     record_sighting(connection, item, item.image_id, item.error, workspace.opened)
@@ -74,12 +78,13 @@ class Store(Stage):
         image_id, found = str(item.image_id), item.examination
         if not (found and found.verdict and found.format):
             return None
-        kept_types = self.workspace.settings.kept_types
-        chance = sum(share for name, share in found.verdict.probabilities.items() if name in kept_types)
-        is_sampled = int(image_id, 16) % SAMPLED_ONE_IN == 0
-        is_close = found.verdict.type in kept_types or chance >= NEAR_MISS
-        is_kept = is_close or is_sampled or was_stored_or_labelled(connection, image_id)
+        chance = chance_of(found.verdict.probabilities, self.workspace.settings.kept_types)
+        is_close = self._is_wanted(found.verdict) or chance >= NEAR_MISS
+        is_kept = is_close or is_sampled_reject(image_id) or was_stored_or_labelled(connection, image_id)
         return self.workspace.catalog.files.path(image_id, found.format) if is_kept else None
+
+    def _is_wanted(self, verdict: Verdict) -> bool:
+        return verdict.type in self.workspace.settings.kept_types or self.workspace.only is not None
 
     def _record(self, connection: sa.Connection, item: ImageItem, found: Examination, stored: bool) -> None:
         image_id, data = str(item.image_id), item.data or b""
@@ -93,7 +98,7 @@ class Store(Stage):
             format=found.format,
             width=found.width,
             height=found.height,
-            wanted=found.verdict is not None and found.verdict.type in self.workspace.settings.kept_types,
+            wanted=found.verdict is not None and self._is_wanted(found.verdict),
             stored=stored,
         )
         if found.vector:

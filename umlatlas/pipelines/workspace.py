@@ -6,17 +6,20 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Self
 
+import sqlalchemy as sa
 from scrapy.crawler import Crawler
 
 from umlatlas.catalog.files import read_stored
-from umlatlas.catalog.images import stored_samples
+from umlatlas.catalog.images import is_member, stored_samples
 from umlatlas.catalog.known import Known
 from umlatlas.catalog.opening import Catalog
+from umlatlas.catalog.removals import has_removals, is_removed
 from umlatlas.catalog.tables import now
 from umlatlas.errors import UsageError, need_extra
 from umlatlas.labels import LABELS, known_label
 from umlatlas.pipelines.decoders import Decoders
 from umlatlas.pipelines.examination import ModelInfo
+from umlatlas.pipelines.item import ImageItem
 from umlatlas.records import Progress
 from umlatlas.settings import Settings
 
@@ -24,7 +27,15 @@ _MOST_NOTES = 100
 
 
 class Workspace:
-    def __init__(self, settings: Settings, decoders: Decoders, model: Future[ModelInfo], refetch: bool = False) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        decoders: Decoders,
+        model: Future[ModelInfo],
+        refetch: bool = False,
+        only: str | None = None,
+    ) -> None:
+        """With `only`, the crawl takes just the files in that collection, and keeps them whatever their type."""
         if settings.model or settings.keep or settings.device == "cuda":  # a wrong call should fail before any work
             labels = dict.fromkeys((*LABELS, *model.result().labels))
             for name in settings.keep:
@@ -39,7 +50,8 @@ class Workspace:
         self.holder = self.catalog.locks.take_first_free("crawl")
         """The lock by which other processes can tell that this one is alive."""
         self.opened = now()
-        self.known = Known(settings.kept_types, model.result().version if refetch else None)
+        self.known = Known(settings.kept_types, model.result().version if refetch else None, only)
+        self.only = only
         self.progress = Progress()
         self.decoding = self.stored_bytes = 0
         self.in_progress: dict[str, asyncio.Event] = {}
@@ -57,6 +69,14 @@ class Workspace:
                 return
         if paths:
             raise UsageError(f"This catalog's images are not in {self.catalog.files.root}. Set UMLATLAS_FILES_URL.")
+
+    def admitted(self, connection: sa.Connection, items: list[ImageItem]) -> list[ImageItem]:
+        """Nothing is recorded of the others."""
+        if has_removals(connection):
+            items = [each for each in items if not is_removed(connection, (each.url, each.page_url), each.image_id)]
+        if self.only:
+            items = [each for each in items if not each.image_id or is_member(connection, self.only, each.image_id)]
+        return items
 
     def finished_with(self, image_id: str) -> None:
         self.in_progress.pop(image_id).set()

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from starlette.exceptions import HTTPException
-
 from umlatlas.errors import AtlasError, UsageError
 from umlatlas.records import Diagram, Health, Hit, ImageId, Results, Run
 from umlatlas.web.asking import Search
@@ -31,27 +29,20 @@ class Overview:
 
 
 def search(visit: Visit, asked: Search, facets: bool = True, picture: bytes | None = None) -> Results:
-    if picture is None and asked.upload:
-        picture = visit.uploads.get(asked.upload)
+    like = example(visit, asked) if picture is None else picture
     return visit.atlas.search(
         asked.q,
-        like=ImageId(asked.like) if picture is None and asked.like else picture,
-        type=asked.type,
-        licence=asked.licence,
-        source=asked.source,
-        owner=asked.owner,
-        language=asked.language,
-        size=asked.size,
-        year=asked.year,
-        reviewed="reviewed" in asked.review if len(set(asked.review)) == 1 else None,
-        min_confidence=asked.min_confidence,
-        since=asked.since.isoformat() if asked.since else None,
-        before=asked.before.isoformat() if asked.before else None,
+        like=like,
         limit=asked.limit,
         offset=asked.offset,
         facets=facets,
+        **asked.filters(),
         public=visit.public,
     )
+
+
+def example(visit: Visit, asked: Search) -> bytes | ImageId | None:
+    return visit.uploads.get(asked.upload) if asked.upload else ImageId(asked.like) if asked.like else None
 
 
 def details(visit: Visit, id: str) -> Details:
@@ -64,12 +55,6 @@ def details(visit: Visit, id: str) -> Details:
         return Details(found, revisions, None)
     similar = [hit for hit in nearest.hits if hit.id not in listed]
     return Details(found, revisions, similar[:_MOST_SIMILAR])
-
-
-def label(visit: Visit, id: str, type: str) -> Diagram:
-    if visit.public:
-        raise HTTPException(403, "This atlas is read-only without its owner's token.")
-    return visit.atlas.label(id, type)
 
 
 def overview(visit: Visit) -> Overview:

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, File, Query, Response
 
-from umlatlas.records import Diagram, Health, Results
+from umlatlas.records import Diagram, Health, ImageId, Removed, Results
 from umlatlas.web import answers, limits
 from umlatlas.web.asking import ApiSearch
-from umlatlas.web.problems import Error
+from umlatlas.web.problems import ANY_ERROR
 from umlatlas.web.rendering import json_response
-from umlatlas.web.visit import Visiting
+from umlatlas.web.visit import Owning, Visiting
 
 DESCRIPTION = (
     "Every page of this atlas is also JSON. A filter may be repeated, and then matches any of its values. "
@@ -18,7 +18,7 @@ DESCRIPTION = (
     f"{limits.REQUESTS_A_MINUTE} requests a minute."
 )
 
-router = APIRouter(responses={"default": {"model": Error, "description": "Any error."}})
+router = APIRouter(responses=ANY_ERROR)
 
 
 @router.get("/api/search", response_model=Results)
@@ -45,10 +45,16 @@ def one_diagram(visit: Visiting, id: str) -> Response:
 
 @router.put("/api/diagrams/{id}/type", response_model=Diagram)
 def change_the_type(
-    visit: Visiting, id: str, type: Annotated[str, Body(embed=True, max_length=100, description="The right type.")]
+    visit: Owning, id: str, type: Annotated[str, Body(embed=True, max_length=100, description="The right type.")]
 ) -> Response:
     """A person's label, which beats any model's from now on. For the owner only."""
-    return json_response(answers.label(visit, id, type))
+    return json_response(visit.atlas.label(id, type))
+
+
+@router.delete("/api/diagrams/{id}", response_model=Removed)
+def remove(visit: Owning, id: str) -> Response:
+    """Delete a picture with its copies and labels, and keep it out of later crawls. For the owner only."""
+    return json_response(visit.atlas.remove(ImageId(visit.atlas.show(id).id)))
 
 
 @router.get("/api/overview", response_model=answers.Overview)

@@ -12,14 +12,26 @@ PAGE_SIZE = 24
 Values = Annotated[list[str], Field(max_length=MOST_FILTER_VALUES)]
 
 
-class Search(BaseModel):
+class FromAForm(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A form sends its empty fields too."""
+        return {
+            name: [each for each in value if each != ""] if isinstance(value, list) else value
+            for name, value in given.items()
+            if value != ""
+        }
+
+
+class Search(FromAForm):
     q: str = Field(default="", max_length=LONGEST_QUERY, description='Words, "quoted phrases" and -unwanted words.')
     like: str | None = Field(default=None, max_length=64, description="A diagram's id: the most similar come first.")
     upload: str | None = Field(
         default=None, description="In place of `like`, a picture that was dropped on the search page."
     )
     type: Values = Field(default=[], description="A type, or structure, behaviour or interaction.")
-    licence: Values = Field(default=[], description="An SPDX identifier.")
+    licence: Values = Field(default=[], description="An SPDX identifier, or `permissive`.")
     source: Values = Field(default=[], description="A repository, site or folder.")
     owner: Values = Field(default=[], description="The owner of a repository.")
     language: Values = Field(default=[], description="A repository's main programming language.")
@@ -32,15 +44,11 @@ class Search(BaseModel):
     offset: int = Field(default=0, ge=0, le=10**9, description="Hits to pass over first.")
     limit: int = Field(default=PAGE_SIZE, ge=1, le=MOST_HITS)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """A form sends its empty fields too."""
-        return {
-            name: [each for each in value if each != ""] if isinstance(value, list) else value
-            for name, value in given.items()
-            if value != ""
-        }
+    def filters(self) -> dict[str, Any]:
+        """As `Atlas.search` takes them."""
+        same = {"type", "licence", "source", "owner", "language", "size", "year", "min_confidence", "since", "before"}
+        reviewed = "reviewed" in self.review if len(set(self.review)) == 1 else None
+        return {name: getattr(self, name) for name in same} | {"reviewed": reviewed}
 
     def pairs(self, **changes: Any) -> list[tuple[str, Any]]:
         """The query of this search's first page, with `changes`."""

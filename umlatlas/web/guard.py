@@ -62,7 +62,7 @@ def _cost(request: Request) -> float:
 
 def _check_size(size: int) -> None:
     if size > _LARGEST_BODY:
-        raise HTTPException(413, f"A picture may have at most {limits.UPLOAD_MB} MB.")
+        raise HTTPException(413, f"A file may have at most {limits.UPLOAD_MB} MB.")
 
 
 def _bounded(receive: Receive) -> Receive:

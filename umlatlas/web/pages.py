@@ -7,12 +7,13 @@ from fastapi import APIRouter, File, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from umlatlas.labels import NOT_UML, UML
+from umlatlas.records import ImageId
 from umlatlas.web import answers, filters, reference
 from umlatlas.web.asking import Search
 from umlatlas.web.limits import LONGEST_QUERY
 from umlatlas.web.marking import Marker
 from umlatlas.web.rendering import page
-from umlatlas.web.visit import Visit, Visiting
+from umlatlas.web.visit import Owning, Visit, Visiting
 
 router = APIRouter(include_in_schema=False)
 
@@ -30,6 +31,7 @@ def search(visit: Visiting, asked: Annotated[Search, Query()]) -> Response:
         facets=filters.facets(asked, results.facets),
         chosen=filters.chosen(asked),
         marker=Marker(visit.atlas, asked.q),
+        query=urlencode(asked.pairs(limit=None)),
         json_url=f"/api/search?{urlencode(asked.pairs(offset=asked.offset, limit=asked.limit))}",
     )
 
@@ -53,13 +55,20 @@ def diagram(
         marker=Marker(visit.atlas, q),
         types={"UML": UML, "Not UML": [name for name in dict.fromkeys(others) if name not in UML]},
         saved=saved,
+        collections=[] if visit.public else [each.name for each in visit.atlas.collections.all() if not each.manifest],
         json_url=f"/api/diagrams/{details.diagram.id}",
     )
 
 
 @router.post("/diagrams/{id}/type")
-def change_the_type(visit: Visiting, id: str, type: Annotated[str, Form(max_length=100)]) -> Response:
-    return RedirectResponse(f"/diagrams/{answers.label(visit, id, type).id}?saved=1#saved", 303)
+def change_the_type(visit: Owning, id: str, type: Annotated[str, Form(max_length=100)]) -> Response:
+    return RedirectResponse(f"/diagrams/{visit.atlas.label(id, type).id}?saved=1#saved", 303)
+
+
+@router.post("/diagrams/{id}/remove")
+def remove(visit: Owning, id: str) -> Response:
+    visit.atlas.remove(ImageId(visit.atlas.show(id).id))
+    return RedirectResponse("/", 303)
 
 
 @router.get("/overview")

@@ -3,13 +3,14 @@
 import logging
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from umlatlas.errors import AtlasError, IndexUnavailable, NotFound, UnreadableImage, UsageError
+from umlatlas.errors import AtlasError, IndexUnavailable, NotFound, NothingToExport, UnreadableImage, UsageError
 from umlatlas.web.answers import has_atlas
 from umlatlas.web.rendering import json_response, page
 from umlatlas.web.visit import Visit
@@ -23,7 +24,7 @@ _KINDS = {
     404: ("not_found", "Nothing is here"),
     405: ("bad_method", "That request has a fault"),
     410: ("expired", "This search has expired"),
-    413: ("too_large", "That picture is too large"),
+    413: ("too_large", "That file is too large"),
     429: ("too_many_requests", "One moment, please"),
     500: ("failed", "Something went wrong"),
     503: ("unavailable", "Search is unavailable"),
@@ -40,6 +41,9 @@ class Problem:
 @dataclass(frozen=True)
 class Error:
     error: Problem
+
+
+ANY_ERROR: dict[int | str, dict[str, Any]] = {"default": {"model": Error, "description": "Any error."}}
 
 
 def answer_error(request: Request, error: Exception) -> Response:
@@ -72,7 +76,7 @@ def _explained(error: Exception, public: bool) -> tuple[int, str]:
             return 400, " ".join(f"{_field(each['loc'])}: {each['msg']}." for each in error.errors()[:5])
         case NotFound():
             return 404, "This atlas has no such diagram." if public else str(error)
-        case UsageError() | UnreadableImage():
+        case UsageError() | UnreadableImage() | NothingToExport():
             return 400, "The request cannot be answered." if public and _PATH_OR_URL.search(str(error)) else str(error)
         case IndexUnavailable():
             return 503, "The search index cannot be reached. Try again soon." if public else str(error)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic_core import to_json
@@ -32,3 +33,7 @@ def page(visit: Visit, template: str, status: int = 200, **context: Any) -> Resp
 def json_response(record: object, status: int = 200) -> Response:
     """The same as `dataclasses.asdict` would give, without its copies."""
     return Response(to_json(record), status, media_type="application/json")
+
+
+def download(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}

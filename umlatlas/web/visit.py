@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Request
+from starlette.exceptions import HTTPException
 
 from umlatlas.atlas import Atlas
 from umlatlas.web.access import Access
@@ -26,3 +27,12 @@ async def visit_of(request: Request) -> Visit:
 
 
 Visiting = Annotated[Visit, Depends(visit_of)]
+
+
+async def owners_visit(visit: Visiting) -> Visit:
+    if visit.public:
+        raise HTTPException(403, "This atlas is read-only without its owner's token.")
+    return visit
+
+
+Owning = Annotated[Visit, Depends(owners_visit)]

@@ -10,10 +10,10 @@ from urllib.parse import unquote
 from markupsafe import Markup
 
 from umlatlas.indexer.documents import short_name
-from umlatlas.labels import GROUPS
-from umlatlas.records import Diagram, Sighting
+from umlatlas.labels import GROUPS, REJECTED
+from umlatlas.records import Diagram, SavedCollection, Sighting
 
-_TYPE_NAMES = {"er": "ER", "bpmn": "BPMN", "istar": "iStar"}
+_TYPE_NAMES = {"er": "ER", "bpmn": "BPMN", "istar": "iStar", REJECTED: "not UML"}
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
 
@@ -27,7 +27,7 @@ def licence_name(folded: str) -> str:
 
 
 def _licence_word(word: str) -> str:
-    if word in ("unknown", "only", "or", "later"):
+    if word in ("unknown", "permissive", "only", "or", "later"):
         return word
     return word.upper() if len(word) <= 4 else word.capitalize()
 
@@ -54,6 +54,15 @@ def place(source: str) -> str:
 
 def origin(seen: Sighting) -> str:
     return place(short_name(seen.source, is_repository=seen.commit is not None))
+
+
+def makeup(collection: SavedCollection) -> str:
+    if collection.manifest:
+        return f"rebuilt from the manifest {collection.manifest[:12]}"
+    if collection.search is None:
+        return "chosen one by one"
+    added = f", and {collection.added:,} added" * bool(collection.added)
+    return f"{f'the search {collection.search}' if collection.search else 'the whole atlas'}{added}"
 
 
 def is_link(url: str | None) -> bool:
@@ -91,7 +100,7 @@ def with_code(text: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(part) if number % 2 else part for number, part in parts)
 
 
-_NAMES = (type_name, licence_name, group, name, place, origin, is_link, mood, with_code)
+_NAMES = (type_name, licence_name, group, name, place, origin, makeup, is_link, mood, with_code)
 _AMOUNTS = (counted, day, clock, duration)
 FILTERS: dict[str, Callable[..., Any]] = {
     "number": "{:,}".format,

@@ -100,7 +100,7 @@ def test_any_backbone_cross_validates_on_cached_features(shapes, strategy):
 def test_the_loop_from_labels_to_a_reclassified_atlas(atlas, tmp_path):
     atlas.crawl(write_files(tmp_path / "in", {"a.png": scaled(SEQUENCE, 0.6), "b.png": CLASSES, "c.png": CHART}))
     atlas.label(id_of(scaled(SEQUENCE, 0.6)), "timing")
-    atlas.label(id_of(CLASSES), "Profile")
+    atlas.review.label({id_of(CLASSES): "Profile"}, "ada", vote=True)
     atlas.crawl(write_files(tmp_path / "in", {"better.png": SEQUENCE}))
     assert atlas.stats().by_type == {"profile": 1, "timing": 1}
 

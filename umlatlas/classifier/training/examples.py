@@ -1,10 +1,11 @@
 """Labelled pictures, from a labels.csv, a folder for each label, or an atlas."""
 
+import json
 import random
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from umlatlas import layout
 from umlatlas.classifier.training.recipe import Recipe
 from umlatlas.errors import UsageError
 from umlatlas.imaging.formats import files_under, has_image_name
-from umlatlas.labels import LABELS, label_spelling
+from umlatlas.labels import LABELS, NOT_UML, REJECTED, label_spelling
+from umlatlas.records import Diagram
 from umlatlas.settings import Settings, cache_folder
 from umlatlas.spreadsheet import read_table
 
@@ -54,6 +56,8 @@ def _examples_in(place: Path, settings: Settings) -> list[Example]:
         return _from_atlas(settings if place.resolve() == settings.data else _local(settings, place))
     if (place / "labels.csv").is_file():
         return _from_table(place / "labels.csv")
+    if (place / "manifest.csv").is_file() and (listings := sorted(place.glob("*/metadata.jsonl"))):
+        return [example for listing in listings for example in _from_export(listing)]
     return _from_folders(place) if place.is_dir() else _from_table(place)
 
 
@@ -71,6 +75,19 @@ def _from_table(table: Path) -> list[Example]:
     return examples
 
 
+def _from_export(listing: Path) -> Iterator[Example]:
+    with listing.open(encoding="utf-8") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                row = json.loads(line)
+                file, label = (listing.parent / row["file_name"]).resolve(), _label(row["label"], str(listing))
+                yield Example(file, label, row["owner"] or row["family"], _SPLITS[row["split"]])
+            except (ValueError, LookupError, TypeError):
+                raise UsageError(
+                    f"{listing}, line {number}: this is not a row as `umlatlas export` writes it."
+                ) from None
+
+
 def _from_folders(folder: Path) -> list[Example]:
     """LABEL/picture, or SPLIT/LABEL/picture."""
     examples = []
@@ -78,7 +95,7 @@ def _from_folders(folder: Path) -> list[Example]:
         *folders, name = file.relative_to(folder).parts
         split = _SPLITS.get(folders[0].lower(), "") if len(folders) > 1 else ""
         if folders and has_image_name(name) and not any(part.startswith(".") for part in (*folders, name)):
-            author = str(file.resolve().with_suffix(""))  # an export holds each SVG beside its PNG
+            author = str(file.resolve().with_suffix(""))  # an SVG often lies beside its PNG
             examples.append(Example(file.resolve(), _label(folders[bool(split)], str(file)), author, split))
     return examples
 
@@ -105,11 +122,18 @@ def _from_atlas(settings: Settings) -> list[Example]:
         examples.append(
             Example(
                 as_local_file(str(diagram.file), cache_folder("files")),
-                diagram.type * diagram.reviewed,
+                _taught_as(diagram) * diagram.reviewed,
                 owner.casefold(),
             )
         )
     return examples
+
+
+def _taught_as(diagram: Diagram) -> str:
+    """A rater who only rejected a picture leaves it to the model which other kind it is."""
+    if diagram.type != REJECTED:
+        return diagram.type
+    return max(("other_diagram", *NOT_UML), key=lambda label: diagram.probabilities.get(label, 0))
 
 
 def _refuse(error: OSError) -> None:

@@ -11,6 +11,7 @@ from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
+from umlatlas.catalog.removals import is_removed
 from umlatlas.crawler.concurrency import drain
 from umlatlas.crawler.downloads import Downloads
 from umlatlas.crawler.ledger import Ledger, Postponed, Visit
@@ -18,6 +19,7 @@ from umlatlas.crawler.plan import Job
 from umlatlas.crawler.sources import Kind, parse_source
 from umlatlas.crawler.unpacking import pictures_of
 from umlatlas.errors import UnreadableSource, UsageError
+from umlatlas.imaging.formats import printable
 from umlatlas.pipelines.decoders import Decoders
 from umlatlas.pipelines.item import ImageItem
 from umlatlas.pipelines.store import BATCH
@@ -110,14 +112,24 @@ class AtlasSpider(Spider):
         while self.crawler.crawling and (visit := await self.ledger.claim(kind)):
             failure = None
             try:
-                await read(visit)
+                await (self._pass_over if self._is_removed(visit) else read)(visit)
             except UnreadableSource as error:
                 self.logger.error("Cannot read %s: %s", visit.source.location, failure := error)
             except Postponed:
                 await self._all_stored(visit)
                 return
+            if self.workspace.only:  # it has not taken all that it met, so the next visit must not rely on it
+                visit.is_complete, visit.revision = False, None
             if await self._all_stored(visit):
                 self.ledger.finish(visit, failure)
+
+    def _is_removed(self, visit: Visit) -> bool:
+        with self.workspace.catalog.reading() as connection:
+            return is_removed(connection, [printable(visit.source.location)])
+
+    async def _pass_over(self, visit: Visit) -> None:
+        visit.state = "removed"
+        visit.note(f"{visit.source.location} was removed from this atlas; `umlatlas remove --undo` lets it back")
 
     async def submit(self, visit: Visit, item: ImageItem) -> None:
         """Scrapy takes start items as fast as they come, so the bound on memory has to be ours."""

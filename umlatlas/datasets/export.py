@@ -1,0 +1,147 @@
+"""From a search or a collection to a folder that holds a data set."""
+
+import shlex
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import numpy as np
+
+from umlatlas.atomic import whole_folder
+from umlatlas.catalog.opening import Catalog
+from umlatlas.catalog.tables import Row
+from umlatlas.curation.collections import named
+from umlatlas.curation.searches import Search, Searcher, flags
+from umlatlas.datasets.card import write_card
+from umlatlas.datasets.citing import write_citation, write_croissant
+from umlatlas.datasets.contents import Contents
+from umlatlas.datasets.entries import PRIVATE
+from umlatlas.datasets.options import Recipe
+from umlatlas.datasets.pixels import Pixels
+from umlatlas.datasets.pool import Numbers, Pool
+from umlatlas.datasets.selection import Selection
+from umlatlas.datasets.splits import LEFT_OUT, assign_splits
+from umlatlas.datasets.writers import WRITERS
+from umlatlas.errors import AtlasError, NothingToExport
+from umlatlas.families.linking import lacks_descriptors, link_owed
+from umlatlas.pipelines.decoders import Decoders
+from umlatlas.pipelines.read import describe_lacking
+from umlatlas.records import Exported, OnProgress, Progress, Step
+from umlatlas.settings import Settings
+
+_NOTABLE_DRIFT = 0.03
+
+
+class Export:
+    def __init__(
+        self, settings: Settings, catalog: Catalog, searcher: Searcher, search: Search, recipe: Recipe
+    ) -> None:
+        self._settings, self._catalog, self._search, self._recipe = settings, catalog, search, recipe
+        with catalog.reading() as connection:
+            self._collection: Row | None = named(connection, recipe.collection) if recipe.collection else None
+        self._published: str | None = self._collection.manifest if self._collection else None
+        self._keeps_splits = bool(self._published) and recipe.split is None and recipe.seed is None
+        self._selection = Selection(catalog, searcher, search, recipe)
+
+    def write(self, target: Path, on_progress: OnProgress) -> Exported:
+        recipe, target = self._recipe, target.expanduser().resolve()
+        try:
+            with whole_folder(target) as folder, TemporaryFile(dir=folder) as spool:
+                pool = Pool(spool, recipe.seed or 0)
+                contents = self._write_pictures(folder, pool, *self._chosen(pool, on_progress), on_progress)
+                steps = self._selection.funnel.steps
+                done = Exported(
+                    str(target),
+                    recipe.format,
+                    contents.total,
+                    contents.digest,
+                    contents.splits,
+                    steps,
+                    self._notes(contents),
+                )
+                write_card(folder, recipe, done, contents, self._commands(), self._keeps_splits)
+                write_citation(folder, recipe, contents)
+                write_croissant(folder, recipe, contents)
+        except OSError as error:
+            raise AtlasError(f"Cannot export to {target}: {error}") from error
+        return done
+
+    def _chosen(self, pool: Pool, on_progress: OnProgress) -> tuple[Numbers, list[str]]:
+        """The number of each candidate's split, and the labels that are left."""
+        selection = self._selection
+        if self._published:
+            selection.fill_from_manifest(pool)
+        else:
+            if lacks_descriptors(self._catalog):
+                with closing(Decoders(self._settings)) as decoders:
+                    describe_lacking(self._catalog, decoders, on_progress)
+            link_owed(self._catalog, on_progress)
+            selection.fill_from_atlas(pool, on_progress)
+        if not len(chosen := selection.capped(pool)):
+            raise NothingToExport(
+                f"No diagram matches, so nothing was exported. {_why(selection.funnel.steps)}".strip()
+            )
+        splits = np.full(len(pool), LEFT_OUT)
+        splits[chosen] = 0 if self._keeps_splits else assign_splits(pool, chosen, list(self._recipe.shares.values()))
+        chosen = np.flatnonzero(splits != LEFT_OUT)
+        selection.funnel.narrow("a revision of one in another split", len(chosen))
+        chosen = selection.balanced(pool, chosen)
+        splits[~np.isin(np.arange(len(pool)), chosen)] = LEFT_OUT
+        return splits, sorted(pool.label_names[each] for each in np.unique(pool.label[chosen]))
+
+    def _write_pictures(
+        self, folder: Path, pool: Pool, splits: Numbers, labels: list[str], on_progress: OnProgress
+    ) -> Contents:
+        names, split_of = list(self._recipe.shares), iter(memoryview(splits))
+        progress = Progress(found=int((splits != LEFT_OUT).sum()))
+        with (
+            closing(Pixels(self._settings, self._catalog.files, self._recipe)) as pixels,
+            closing(Contents(folder, self._recipe)) as contents,
+            closing(WRITERS[self._recipe.format](folder, pixels, labels)) as writer,
+        ):
+            for batch in pool.batches():
+                chosen = [(*each, split) for each, split in zip(batch, split_of, strict=False) if split != LEFT_OUT]
+                for entry, _, split in () if self._keeps_splits else chosen:
+                    entry["split"] = names[split]
+                contents.add([entry for entry, _, _ in chosen])
+                writer.add([{**entry, **unlisted} for entry, unlisted, _ in chosen])
+                progress.done += len(chosen)
+                on_progress(progress)
+            writer.finish()
+        return contents
+
+    def _commands(self) -> list[str]:
+        """Those that make this data set again from the same atlas."""
+        private, saved = self._recipe.private, self._collection.search if self._collection else None
+        saving = (
+            f"umlatlas collection save {shlex.quote(self._recipe.collection or '')} {Search(**saved).typed(private)}"
+            if saved
+            else ""
+        )
+        exporting = f"umlatlas export DIR {shlex.join(flags(self._recipe.as_options()))} {self._search.typed(private)}"
+        return [command.strip() for command in (saving, exporting) if command]
+
+    def _notes(self, contents: Contents) -> list[str]:
+        notes, sizes = [], {split: sum(labels.values()) for split, labels in contents.splits.items()}
+        drifts = (abs(sizes.get(split, 0) / contents.total - share) for split, share in self._recipe.shares.items())
+        if not self._keeps_splits and max(drifts) > _NOTABLE_DRIFT:
+            notes.append("The splits miss the shares asked for, since an owner's diagrams and a family stay together.")
+        if unlinked := contents.by("unlinked").get(("True",)):
+            notes.append(
+                f"{unlinked:,} of the pictures came from local files, whose addresses are left out (--private gives "
+                "them). To rebuild those, name their folder beside the manifest."
+            )
+        if hidden := sum(step.lost for step in self._selection.funnel.steps if step.reason == PRIVATE):
+            notes.append(f"{hidden:,} of the diagrams were left out as private; --private takes them in.")
+        if self._recipe.format != "manifest" and (unknown := contents.by("licence").get(("unknown",))):
+            notes.append(f"{unknown:,} of the pictures have no known licence. Publish a manifest, or use --licence.")
+        if self._published:
+            sameness = "is identical to" if self._published == contents.digest else "differs from"
+            notes.append(f"The manifest {sameness} the one that the collection was rebuilt from.")
+        return notes
+
+
+def _why(steps: list[Step]) -> str:
+    if not (last := steps[-1]).lost:
+        return ""
+    return f"The last {last.lost:,} were {last.reason}.{' --private takes them in.' * (last.reason == PRIVATE)}"

@@ -1,0 +1,169 @@
+"""Narrowing an atlas down to a data set, with a count of what falls away at each step."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+import sqlalchemy as sa
+from numpy.typing import NDArray
+
+from umlatlas.catalog.counts import count
+from umlatlas.catalog.opening import Catalog
+from umlatlas.catalog.tables import Row, images, members, readings, sightings
+from umlatlas.curation.collections import Collections
+from umlatlas.curation.searches import Search, Searcher
+from umlatlas.datasets.entries import PRIVATE, WRONG_LICENCE, Candidate, Policy, candidates, is_licensed
+from umlatlas.datasets.options import Recipe
+from umlatlas.datasets.pool import Numbers, Pool
+from umlatlas.families.gathering import all_families
+from umlatlas.records import OnProgress, Progress, Step
+
+_BATCH = 500
+_COUNTED_APART = ("licence", "min_confidence", "reviewed")
+_UNMATCHED, _NOT_FETCHED = "not found by the search", "not fetched, removed or excluded"
+_UNSURE, _UNREVIEWED, _REVIEWED = "below the least confidence", "not labelled by a person", "labelled by a person"
+
+
+class Funnel:
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+
+    def start(self, what: str, number: int) -> None:
+        self.steps = [Step(what, 0, number)]
+
+    def lose(self, reason: str, number: int) -> None:
+        if number > 0:
+            self.steps.append(Step(reason, number, self.steps[-1].left - number))
+
+    def narrow(self, reason: str, left: int) -> None:
+        self.lose(reason, self.steps[-1].left - left)
+
+
+class Selection:
+    def __init__(self, catalog: Catalog, searcher: Searcher, search: Search, recipe: Recipe) -> None:
+        self._catalog, self._searcher, self._search, self._recipe = catalog, searcher, search, recipe
+        self._policy = Policy(searcher.query(search).among.get("licence", ()), recipe.private)
+        self._lost = Counter[str]()
+        self.funnel = Funnel()
+
+    def fill_from_atlas(self, pool: Pool, on_progress: OnProgress) -> None:
+        with self._catalog.reading() as connection:
+            stats, families = count(connection), all_families(connection)
+        self.funnel.start("images seen", stats.seen)
+        self.funnel.lose("could not be read", stats.failed)
+        self.funnel.lose("copies of another", stats.duplicates)
+        self.funnel.lose("of no kept type", stats.rejected)
+        ids = self._hits() if self._search or not self._recipe.collection else None
+        if name := self._recipe.collection:
+            collected = _array(Collections(self._catalog, self._searcher).ids(name))
+            self.funnel.narrow("not in the collection", len(collected))
+            ids = collected if ids is None else ids[np.isin(ids, collected)]
+        assert ids is not None
+        self.funnel.narrow(_UNMATCHED, len(ids))
+        order, progress = ids.argsort(), Progress(found=len(ids), step="Choosing")
+        for start in range(0, len(ids), _BATCH):
+            ranks = order[start : start + _BATCH]
+            rank_of = dict(zip(ids[ranks].astype(str).tolist(), ranks.tolist(), strict=True))
+            with self._catalog.reading() as connection:
+                found = self._passing(candidates(connection, list(rank_of), self._policy))
+            for each in found:
+                each.entry["family"] = families.get(each.group_id, "")
+            pool.add(found, [rank_of[each.group_id] for each in found])
+            progress.done += len(ranks)
+            on_progress(progress)
+        self._finish(pool)
+
+    def fill_from_manifest(self, pool: Pool) -> None:
+        """The entries stay as they were published, whatever this atlas makes of the pictures."""
+        hits, is_listed = (
+            set(self._hits().astype(str)) if self._search else None,
+            members.c.collection == self._recipe.collection,
+        )
+        with self._catalog.reading() as connection:
+            listed = connection.execute(sa.select(sa.func.count()).where(is_listed)).scalar_one()
+            caption = sa.select(sa.func.max(sightings.c.words)).where(sightings.c.image_id == images.c.id)
+            query = (
+                sa.select(members.c.entry, *images.c["group_id", "format", "width", "height"], readings.c.text)
+                .add_columns(caption.scalar_subquery().label("caption"))
+                .join_from(members, images, images.c.id == members.c.image_id)
+                .outerjoin(readings, readings.c.image_id == images.c.group_id)
+                .where(is_listed, members.c.included, images.c.stored)
+            )
+            present = 0
+            for rows in connection.execute(
+                query.order_by(members.c.image_id).execution_options(yield_per=_BATCH)
+            ).partitions():
+                found = self._passing(
+                    _listed(row) if hits is None or row.group_id in hits else _UNMATCHED for row in rows
+                )
+                pool.add(found, range(len(pool), len(pool) + len(found)))
+                present += len(rows)
+        self.funnel.start("pictures in the manifest", listed)
+        self.funnel.narrow(_NOT_FETCHED, present)
+        self._finish(pool)
+
+    def _hits(self) -> NDArray[np.bytes_]:
+        """Some filters are left to later steps, to be counted apart. The nearest to an example depend on all."""
+        rest = {name: value for name, value in self._search.filters.items() if name not in _COUNTED_APART}
+        return _array(self._searcher.ids(self._search if self._search.vector else replace(self._search, filters=rest)))
+
+    def _passing(self, found: Iterable[Candidate | str]) -> list[Candidate]:
+        least, reviewed = self._search.filters.get("min_confidence", 0), self._search.filters.get("reviewed")
+        passing = []
+        for each in found:
+            if isinstance(each, str):
+                self._lost[each] += 1
+            elif not is_licensed(each.entry["licence"], self._policy):
+                self._lost[WRONG_LICENCE] += 1
+            elif each.entry["confidence"] < least:
+                self._lost[_UNSURE] += 1
+            elif reviewed is not None and reviewed != (each.entry["labelled_by"] == "person"):
+                self._lost[_UNREVIEWED if reviewed else _REVIEWED] += 1
+            else:
+                passing.append(each)
+        return passing
+
+    def _finish(self, pool: Pool) -> None:
+        pool.finish()
+        for reason in (_UNMATCHED, PRIVATE, WRONG_LICENCE, _UNSURE, _UNREVIEWED, _REVIEWED):
+            self.funnel.lose(reason, self._lost[reason])
+        self.funnel.narrow("changed while the export ran", len(pool))
+
+    def capped(self, pool: Pool) -> Numbers:
+        """The places in the pool of those that the caps leave."""
+        recipe, chosen = self._recipe, np.arange(len(pool))
+        caps = (
+            ("over the cap for a repository", recipe.max_per_repository, pool.repository, pool.lot),
+            ("over the cap for a type", recipe.max_per_type, pool.label, pool.lot),
+            ("over the limit", recipe.limit, np.zeros(len(pool), np.int64), pool.rank),
+        )
+        for reason, cap, kinds, order in caps:
+            if cap:
+                chosen = _first_of_each(chosen, kinds, order, cap)
+                self.funnel.narrow(reason, len(chosen))
+        return self.balanced(pool, chosen)
+
+    def balanced(self, pool: Pool, chosen: Numbers) -> Numbers:
+        if self._recipe.balance and len(chosen):
+            rarest = np.unique(pool.label[chosen], return_counts=True)[1].min()
+            chosen = _first_of_each(chosen, pool.label, pool.lot, rarest)
+            self.funnel.narrow("more than the rarest type has", len(chosen))
+        return chosen
+
+
+def _array(ids: Iterator[str]) -> NDArray[np.bytes_]:
+    return np.fromiter(ids, "S64")
+
+
+def _listed(row: Row) -> Candidate:
+    entry = row.entry | {"format": row.format, "width": row.width, "height": row.height}
+    return Candidate(
+        entry, entry["id"], entry["source"], (entry["owner"],), {"text": row.text or "", "caption": row.caption}
+    )
+
+
+def _first_of_each(chosen: Numbers, kinds: Numbers, order: Numbers, cap: int) -> Numbers:
+    by_kind = chosen[np.lexsort((order[chosen], kinds[chosen]))]
+    place_in_kind = np.arange(len(by_kind)) - np.searchsorted(kinds[by_kind], kinds[by_kind])
+    return np.sort(by_kind[place_in_kind < min(cap, len(chosen))])
