@@ -3,6 +3,7 @@
 Usage: python -m benchmarks.export_speed FOLDER DIAGRAMS [KILOBYTES [FORMAT...]]
 
 An atlas of made-up diagrams is made in FOLDER, once, with files of that size. One in ten is a revision of another.
+A FOLDER in memory, such as one in /dev/shm, is the hardest case, since copying is quickest there.
 """
 
 import os
@@ -38,7 +39,6 @@ def make_atlas(folder, size, kilobytes):
 
 def measured(command, out):
     """Seconds by the clock, seconds of CPU, and the peak in MB."""
-    os.sync()
     started = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -48,7 +48,7 @@ def measured(command, out):
     return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
 
 
-def main(folder, size, kilobytes="100", *formats):
+def main(folder, size, kilobytes="50", *formats):
     data, out = Path(folder, "atlas"), Path(folder, "out")
     if not data.exists():  # by another process, since a child's peak starts from its parent's size
         making = f"from benchmarks.export_speed import *; make_atlas({str(data)!r}, {int(size)}, {int(kilobytes)})"

@@ -56,10 +56,12 @@ class Atlas:
         """Take in what is new in folders, repositories and sites, or rebuild a manifest. Makes an atlas if need be."""
         from umlatlas.crawler.launch import run_crawl
         from umlatlas.crawler.plan import job_for
-        from umlatlas.datasets.rebuilding import manifest_in, rebuild
 
-        if manifest := manifest_in(plan):
-            return rebuild(self.settings, manifest, sources, plan, on_progress)
+        if plan.get("lists"):
+            from umlatlas.datasets.rebuilding import manifest_in, rebuild
+
+            if manifest := manifest_in(plan):
+                return rebuild(self.settings, manifest, sources, plan, on_progress)
         return run_crawl(job_for(self.settings, sources, plan), on_progress)
 
     def enqueue(self, *sources: StrPath, **plan: Unpack["Plan"]) -> Run:

@@ -14,9 +14,10 @@ def test_raters_disagree_and_the_report_says_so(curated):
     assert cli("review", "undo").out == "Took back 1 label.\n"
 
 
-def test_a_collection_and_a_removal(curated):
+def test_a_collection_and_a_removal(curated, harvest):
     assert cli("collection", "add", "mine", ONE[:8], id_of(STATES)).out == "mine has 2 diagrams.\n"
     assert cli("remove").status == 2
-    assert cli("remove", "cy/notes", "--reason", "opted out", "--json").rows[0]["images"] == 2
+    assert "The atlas had nothing" in cli("remove", "cy/notes", "--dry-run").err
+    assert cli("remove", f"{harvest.host.url}/cy/notes.git", "--reason", "opted out", "--json").rows[0]["images"] == 2
     assert "cy/notes  opted out" in cli("remove", "--list").out
     assert [row["id"] for row in cli("collection", "show", "mine", "--json").rows] == [ONE]

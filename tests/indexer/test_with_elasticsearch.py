@@ -15,6 +15,13 @@ def test_it_finds_what_the_embedded_index_finds(elasticsearch_settings, examples
             assert ({hit.id for hit in theirs.hits}, theirs.facets) == ({hit.id for hit in ours.hits}, ours.facets)
         assert atlas.search(like=CLASSES, type="structure").hits[0].id == id_of(CLASSES)
         assert cli("reindex", "--json").rows == [{"indexed": atlas.stats().kept}]
+        theirs, ours = (
+            each.export(name, type="structure", format="manifest")
+            for name, each in (("a", atlas), ("b", examples_atlas))
+        )
+        assert theirs.splits == ours.splits
+        atlas.remove(id_of(CLASSES))
+        assert atlas.search().total == examples_atlas.search().total - 1
 
 
 def test_a_crawl_goes_on_while_it_is_down_and_it_catches_up(elasticsearch_settings, tmp_path):

@@ -10,8 +10,23 @@ import redis
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from tests.cluster import object_store
 from tests.github import API
-from tests.support import CLASSES, EXAMPLES, SEQUENCE, cli, contents, id_of, kill, scaled, started, wait_for
+from tests.harvest import REFUND, REVISED, VECTOR
+from tests.support import (
+    CHART,
+    CLASSES,
+    EXAMPLES,
+    SEQUENCE,
+    cli,
+    contents,
+    files_in,
+    id_of,
+    kill,
+    scaled,
+    started,
+    wait_for,
+)
 from umlatlas import Atlas
 from umlatlas.catalog.tables import metadata
 from umlatlas.errors import AtlasError, UsageError
@@ -157,3 +172,32 @@ def test_reading_spreads_across_workers(atlas, tmp_path):
     with atlas.catalog.reading() as connection:
         assert connection.exec_driver_sql("SELECT count(DISTINCT reader) FROM readings").scalar() == 2
     assert atlas.search("customer").total > 0
+
+
+def test_curation_is_the_same_on_postgresql_and_s3(atlas, github, cluster, tmp_path):
+    github.commit("ada/shop", {"a.png": SEQUENCE, "b.png": CLASSES, "chart.png": CHART, "c.svg": VECTOR})
+    github.commit("ben/shop", {"a.png": REVISED, "b.png": REFUND})
+    with alone(tmp_path) as local:
+        for name, each in (("shared", atlas), ("local", local)):
+            each.crawl("ada/shop", "ben/shop", text=False)
+            each.review.sample("pilot", fetch=True)
+            for rater, type in (("ada", "timing"), ("ben", "activity")):
+                each.review.label({id_of(SEQUENCE): type, id_of(CHART): "not_uml"}, rater, vote=True)
+            each.review.export_labels(f"{name}.csv")
+            assert each.review.import_labels(f"{name}.csv").labels == 0
+            each.collections.save("all")
+            each.collections.exclude("all", id_of(REFUND))
+            for layout in ("imagefolder", "parquet"):
+                each.export(f"{name}/{layout}", collection="all", format=layout)
+        assert files_in(tmp_path / "shared") == files_in(tmp_path / "local")
+        assert atlas.review.report("pilot") == local.review.report("pilot")
+        assert atlas.review.queue() == local.review.queue()
+    assert [each.id for each in atlas.revisions(id_of(CLASSES))] == [id_of(REVISED)]
+
+    file = atlas.show(id_of(SEQUENCE)).file
+    assert (atlas.remove(id_of(REFUND)).images, atlas.remove("ada/shop").images) == (1, 4)
+    assert not object_store(cluster).exists(file)
+    assert (atlas.crawl("ada/shop", "ben/shop", text=False).kept, atlas.search().total) == (1, 1)
+    atlas.removals.lift("ada/shop")
+    assert atlas.crawl(lists="shared/parquet", text=False).manifest.verified == 4
+    assert "identical" in atlas.export("again", collection="parquet").notes[-1]

@@ -49,9 +49,5 @@ def test_crawl_review_export_load_and_rebuild(page, github, offline_hub):
         assert reader.crawl(lists="uml-diagrams/manifest.csv", text=False).manifest.verified == 5
         reader.export("rebuilt", collection="uml-diagrams")
     first, second = files_in(Path("uml-diagrams")), files_in(Path("rebuilt"))
-    # Only the title and the account of how it was chosen differ.
-    assert {name for name in first | second if first[name] != second[name]} == {
-        "README.md",
-        "CITATION.cff",
-        "croissant.json",
-    }
+    # Only the account of how it was chosen differs.
+    assert {name for name in first | second if first[name] != second[name]} == {"README.md"}

@@ -54,6 +54,8 @@ def remove(
         print_json(done)
     else:
         print(f"This would remove {_described(done)}." if dry_run else f"Removed {_described(done)}. It stays out.")
+    if not (done.sightings or done.sources):
+        complain(f"The atlas had nothing from {done.key}. `umlatlas sources` lists the addresses that it knows.")
 
 
 def _described(done: Removed) -> str:

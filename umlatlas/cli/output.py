@@ -57,7 +57,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 
 @contextmanager
-def progress_display(doing: str) -> Iterator[OnProgress]:
+def progress_display(doing: str, unit: str = "images") -> Iterator[OnProgress]:
     """A bar on a terminal; in a log, a line now and then."""
     if not sys.stderr.isatty():
         due = time.monotonic() + _SECONDS_BETWEEN_LINES
@@ -65,7 +65,7 @@ def progress_display(doing: str) -> Iterator[OnProgress]:
         def log(progress: Progress) -> None:
             nonlocal due
             if time.monotonic() > due:
-                complain(f"{_doing(progress, doing)}: {progress.done:,} of {progress.found:,} images")
+                complain(f"{_doing(progress, doing)}: {progress.done:,} of {progress.found:,} {unit}".rstrip())
                 due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
         yield log

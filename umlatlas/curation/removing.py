@@ -53,6 +53,7 @@ class Removals:
     def lift(self, target: str) -> Removal:
         """Let later crawls take it again. Its labels do not come back."""
         with self._catalog.writing() as connection:
+            is_it: sa.ColumnElement[bool]
             if is_an_id(target):
                 is_it = removals.c.git_blob.is_not(None) & removals.c.key.startswith(target.lower())
             else:
@@ -112,7 +113,9 @@ def _of_image(connection: sa.Connection, prefix: str) -> tuple[str, dict[str, st
     if not found:
         raise NotFound(f"No image in this atlas has the id {prefix}.")
     is_a_copy = (images.c.group_id == found[0]) | (images.c.id == found[0])
-    copies = dict(connection.execute(sa.select(*images.c["id", "git_blob"]).where(is_a_copy)).all())
+    copies: dict[str, str | None] = dict(
+        connection.execute(sa.select(*images.c["id", "git_blob"]).where(is_a_copy)).all()
+    )
     return found[0], copies, [], list(connection.scalars(sa.select(sightings.c.id).join(images).where(is_a_copy)))
 
 

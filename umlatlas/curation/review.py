@@ -9,7 +9,7 @@ from umlatlas.atomic import write_whole
 from umlatlas.catalog import labels
 from umlatlas.catalog.diagrams import group_id_of
 from umlatlas.catalog.opening import Catalog
-from umlatlas.catalog.tables import groups
+from umlatlas.catalog.tables import groups, images
 from umlatlas.crawler.refetching import refetch_sampled
 from umlatlas.curation import samples, sheets
 from umlatlas.curation.names import checked_name, rater_name
@@ -61,11 +61,11 @@ class Review:
         """Types by id: all are recorded, or none. A vote counts beside other raters'; otherwise the label decides."""
         name = rater_name(rater)
         with self._catalog.writing() as connection:
-            known = self._known(connection)
-            new = [
-                labels.NewLabel(group_id_of(connection, id), known_label(type, known), name, vote)
-                for id, type in types.items()
-            ]
+            known, new = self._known(connection), []
+            for id, type in types.items():
+                group_id = group_id_of(connection, id)
+                guessed = connection.scalar(sa.select(images.c.probabilities).where(images.c.id == group_id))
+                new.append(labels.NewLabel(group_id, known_label(type, dict.fromkeys((*known, *guessed))), name, vote))
             return Labelled(labels.record_labels(connection, new, self._settings.kept_types), len(new))
 
     def undo(self, batch: str | None = None) -> Labelled:

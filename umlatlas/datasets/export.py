@@ -92,7 +92,7 @@ class Export:
     def _write_pictures(
         self, folder: Path, pool: Pool, splits: Numbers, labels: list[str], on_progress: OnProgress
     ) -> Contents:
-        names, split_of = list(self._recipe.shares), iter(memoryview(splits))
+        names, split_of = list(self._recipe.shares), iter(splits.data)
         progress = Progress(found=int((splits != LEFT_OUT).sum()))
         with (
             closing(Pixels(self._settings, self._catalog.files, self._recipe)) as pixels,

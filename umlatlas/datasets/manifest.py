@@ -42,7 +42,7 @@ MEANINGS = {
     "first_seen": "The day on which it was first crawled there.",
 }
 _REQUIRED = ("sha256", "url", "label", "split")
-_CRAWLED = ("owner", "licence", "url", "mirrors", "source", "path", "page_url", "model", "first_seen")
+_CRAWLED = ("owner", "licence", "url", "mirrors", "source", "path", "page_url", "model")
 _FORMS = {
     "sha256": ("[0-9a-f]{64}", "64 hex digits"),
     "label": (r"\w{1,64}", "a type"),
@@ -51,7 +51,7 @@ _FORMS = {
     "commit": ("[0-9a-f]{0,64}", "a commit's id"),
     "labelled_by": ("person|model|", "person or model"),
     "format": ("|".join((*EXTENSIONS, "")), ", ".join(EXTENSIONS)),
-    "confidence": (r"([01]([.,]\d*)?)?", "a number from 0 to 1"),
+    "confidence": (r"([01]([.,]\d*)?|\d([.,]\d*)?e(-\d+|\+0+))?", "a number from 0 to 1"),
     **dict.fromkeys(("page", "width", "height"), (r"\d{0,9}(\.0*)?", "a whole number")),
 }
 _CELLS = itemgetter(*Entry.__annotations__)
@@ -73,14 +73,15 @@ def lines(entries: Iterable[Entry]) -> bytes:
 
 
 def digest_of(entries: Iterable[Entry]) -> str:
-    """That of the file as it was exported, however it has been saved since."""
+    """That of the file as it was exported, whatever separators or headings it has been given since."""
     return hashlib.sha256(header() + lines(entries)).hexdigest()
 
 
 def manifest_at(place: Path) -> Path | None:
     """The file itself or the one in an export's folder, unless it is some other list."""
     file = place / MANIFEST if place.is_dir() else place
-    return file if file.is_file() and has_columns(file, _REQUIRED) else None
+    marks = (("sha256", "url", column) for column in ("label", "split"))  # with one missing, reading it says so
+    return file if file.is_file() and any(has_columns(file, columns) for columns in marks) else None
 
 
 def read_manifest(file: Path) -> list[Entry]:
@@ -94,6 +95,8 @@ def read_manifest(file: Path) -> list[Entry]:
         row |= {
             name: kind(float(row[name].replace(",", ".") or 0)) for name, kind in COLUMNS.items() if kind is not str
         }
+        if not re.fullmatch(r"\d{4}-\d\d-\d\d", row["first_seen"]):  # a spreadsheet may have made it ambiguous
+            row["first_seen"] = ""
         image_id = row.pop("sha256")
         row |= {"family": row["family"] or image_id, "labelled_by": row["labelled_by"] or "model"}
         entry = cast(Entry, {"id": image_id, **row, "licence": row["licence"] or UNKNOWN})

@@ -83,9 +83,8 @@ def _dealt(blocks: Numbers, labels: Numbers, lots: Numbers, shares: Sequence[flo
     turn_of, kinds = order.argsort()[block_of], int(labels.max()) + 1
     pairs, numbers = np.unique(turn_of * kinds + labels, return_counts=True)
     held, totals, taken = [[0] * kinds for _ in shares], [0] * len(shares), bytearray()
-    for _, rows in groupby(
-        zip(memoryview(pairs // kinds), memoryview(pairs % kinds), memoryview(numbers), strict=True), itemgetter(0)
-    ):
+    turns, of_label = np.divmod(pairs, kinds)
+    for _, rows in groupby(zip(turns.data, of_label.data, numbers.data, strict=True), itemgetter(0)):
         block = list(rows)
         size, best, least = sum([number for _, _, number in block]), 0, float("inf")
         for split, share in enumerate(shares):

@@ -17,8 +17,10 @@ from umlatlas.imaging.formats import EXTENSIONS
 
 METADATA, ORIGINALS = "metadata.jsonl", "originals"
 SHARD_BYTES, SHARD_PICTURES = 500 * 10**6, 10_000
-_COPIED_AT_ONCE, _COPIES_AHEAD = 250, 64
+_COPIED_AT_ONCE, _COPIES_AHEAD = 250, 16
 _GROUP_BYTES, _GROUP_ROWS = 16 * 2**20, 100
+_BLANK = tarfile.TarInfo().tobuf(tarfile.USTAR_FORMAT)
+_BLANK_CHECKSUM = int(_BLANK[148:154], 8)
 
 
 class Writer:
@@ -177,14 +179,19 @@ class _TarFile(_Shard):
     def add(self, sample: Sample, extension: str, data: bytes) -> None:
         parts = {extension: data, "cls": b"%d" % self._labels.index(sample["label"]), "json": to_json(sample)}
         for ending, content in parts.items():
-            (member := tarfile.TarInfo(f"{sample['id']}.{ending}")).size = len(content)
-            self._file.writelines(
-                (member.tobuf(tarfile.USTAR_FORMAT), content, bytes(-len(content) % tarfile.BLOCKSIZE))
-            )
+            header = _tar_header(f"{sample['id']}.{ending}", len(content))
+            self._file.writelines((header, content, bytes(-len(content) % tarfile.BLOCKSIZE)))
 
     def close(self) -> None:
         with self._file:
             self._file.write(bytes(2 * tarfile.BLOCKSIZE))
+
+
+def _tar_header(name: str, size: int) -> bytes:
+    """The blank one with a name, a size and its checksum put in. tarfile's own takes as long as copying a picture."""
+    encoded, digits = name.encode().ljust(100, b"\0"), b"%011o" % size
+    checksum = b"%06o" % (_BLANK_CHECKSUM + sum(encoded) + sum(digits) - sum(_BLANK[124:135]))
+    return b"".join((encoded, _BLANK[100:124], digits, _BLANK[135:148], checksum, _BLANK[154:]))
 
 
 WRITERS: dict[str, type[Writer]] = {

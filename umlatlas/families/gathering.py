@@ -27,7 +27,7 @@ _PLACES = sa.select(*sightings.c["source_id", "path"]).group_by(*sightings.c["so
 def all_families(connection: sa.Connection) -> dict[str, str]:
     """The family of each diagram that has revisions. A family is named by its least id."""
     changed = _PLACES.having(sa.func.count(sightings.c.image_id) > 1)
-    return _gathered([*map(tuple, connection.execute(_BY_LIKENESS)), *_by_place(connection, changed)])  # type: ignore[list-item]
+    return _gathered([*map(tuple, connection.execute(_BY_LIKENESS)), *_by_place(connection, changed)])
 
 
 def revisions_of(connection: sa.Connection, group_id: str) -> list[str]:
@@ -37,7 +37,7 @@ def revisions_of(connection: sa.Connection, group_id: str) -> list[str]:
     while frontier and len(explored) < _MOST_EXPLORED:
         for ids in in_batches(frontier):
             for end in (_ONE, _OTHER):
-                links.update(map(tuple, connection.execute(_BY_LIKENESS.where(end.c.group_id.in_(ids)))))  # type: ignore[arg-type]
+                links.update(map(tuple, connection.execute(_BY_LIKENESS.where(end.c.group_id.in_(ids)))))
             links.update(_by_place(connection, _PLACES.join(images).where(images.c.group_id.in_(ids))))
         explored |= frontier
         frontier = {each for _, *pair in links for each in pair} - explored
@@ -48,13 +48,13 @@ def revisions_of(connection: sa.Connection, group_id: str) -> list[str]:
 def _by_place(connection: sa.Connection, places: sa.Select[int, str]) -> Iterator[Link]:
     """Kept diagrams that have stood at one path of one source. A document's pictures stand there side by side."""
     place = places.subquery()
-    seen = (
+    seen: sa.Select[int, str, str] = (
         sa.select(*sightings.c["source_id", "path"], groups.c.id)
         .join_from(place, sightings, (sightings.c.source_id == place.c.source_id) & (sightings.c.path == place.c.path))
         .join(images, images.c.id == sightings.c.image_id)
         .join(groups, (groups.c.id == images.c.group_id) & groups.c.kept)
     )
-    stood = defaultdict(set)
+    stood: dict[tuple[int, str], set[str]] = defaultdict(set)
     for source_id, path, group_id in connection.execute(seen.where(sightings.c.page.is_(None))):
         if not has_document_name(path.partition("?")[0]):
             stood[source_id, path].add(group_id)

@@ -162,8 +162,15 @@ def import_from_form(
 
 def _report_page(visit: Visit, sample: str, imported: Imported | None) -> Response:
     review, query = visit.atlas.review, urlencode({"sample": sample})
-    found = {"report": review.report(sample), "samples": review.samples(), "imported": imported}
-    return page(visit, "report.html", **found, query=query, json_url=f"/api/review/report?{query}")
+    return page(
+        visit,
+        "report.html",
+        report=review.report(sample),
+        samples=review.samples(),
+        imported=imported,
+        query=query,
+        json_url=f"/api/review/report?{query}",
+    )
 
 
 def _imported(visit: Visit, sheet: bytes, rater: str) -> Imported:

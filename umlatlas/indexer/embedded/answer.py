@@ -1,5 +1,6 @@
 """A query worked out over a mirror."""
 
+from collections.abc import Iterator
 from functools import reduce
 
 import numpy as np
@@ -33,9 +34,10 @@ class Answer:
         self._hits = self._passing()
         self.total = len(self._hits[0])
 
-    def hits(self, limit: int, offset: int) -> list[tuple[str, float]]:
+    def hits(self, limit: int, offset: int) -> Iterator[tuple[str, float]]:
+        """They can be read after the mirror has moved on, since it only ever adds ids."""
         slots = self._best(self._hits[0], limit + offset if offset < self.total else 0)[offset:]
-        return list(zip(map(self._mirror.ids.__getitem__, slots.tolist()), self._scores[slots].tolist(), strict=True))
+        return zip(map(self._mirror.ids.__getitem__, slots.data), self._scores[slots].data, strict=True)
 
     def facets(self) -> dict[str, dict[str, int]]:
         return {

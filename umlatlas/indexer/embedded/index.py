@@ -1,11 +1,11 @@
 """The embedded back end, as its callers see it."""
 
 import shutil
-import sys
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from umlatlas.indexer.embedded.answer import Answer
 from umlatlas.indexer.embedded.file import IndexFile, in_turn
@@ -14,6 +14,7 @@ from umlatlas.indexer.embedded.tables import UnusableIndex
 from umlatlas.indexer.embedded.writing import take_in
 from umlatlas.indexer.interface import START, Document, Found, Position, Query
 
+T = TypeVar("T")
 _NEW = "index.new"
 
 
@@ -48,13 +49,22 @@ class EmbeddedIndex:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def search(self, query: Query, limit: int, offset: int = 0, with_facets: bool = False) -> Found:
+        def found(answer: Answer) -> Found:
+            return Found(list(answer.hits(limit, offset)), answer.total, answer.facets() if with_facets else {})
+
+        return self._answered(query, found)
+
+    def scan(self, query: Query) -> Iterator[tuple[str, float]]:
+        return self._answered(query, lambda answer: answer.hits(answer.total, 0))
+
+    def _answered(self, query: Query, read: Callable[[Answer], T]) -> T:
         with self._searching:
             with suppress(UnusableIndex):
-                return self._search(query, limit, offset, with_facets)
+                return self._answer(query, read)
             self._refill()
-            return self._search(query, limit, offset, with_facets)
+            return self._answer(query, read)
 
-    def _search(self, query: Query, limit: int, offset: int, with_facets: bool) -> Found:
+    def _answer(self, query: Query, read: Callable[[Answer], T]) -> T:
         with self._file.transaction() as (connection, state):
             mirror, self._mirror = self._mirror, None  # an interruption could leave it half up to date
             if not mirror or mirror.epoch != state.epoch:
@@ -62,10 +72,7 @@ class EmbeddedIndex:
             mirror.catch_up(connection, state.version)
             answer = Answer(connection, mirror, query)
             self._mirror = mirror
-            return Found(answer.hits(limit, offset), answer.total, answer.facets() if with_facets else {})
-
-    def scan(self, query: Query) -> Iterator[tuple[str, float]]:
-        return iter(self.search(query, sys.maxsize).hits)
+            return read(answer)
 
     def close(self) -> None:
         self._mirror = None
