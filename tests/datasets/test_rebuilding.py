@@ -76,3 +76,13 @@ def test_a_faulty_manifest_is_refused_before_anything_is_done(atlas, tmp_path, r
     with pytest.raises(UsageError, match=message):
         atlas.crawl(lists="list.csv")
     assert not atlas.settings.data.exists()
+
+
+def test_a_rewritten_history_costs_only_the_files_that_it_lost(atlas, github, tmp_path):
+    commit, lost = github.commit("ada/shop", {"a.png": SEQUENCE, "b.png": CLASSES}), "1" * 40
+    github.commit("ada/shop", {"a.png": None})
+    places = ((STATES, lost, "c.png"), (CLASSES, lost, "b.png"), (SEQUENCE, commit, "a.png"))
+    rows = [f"{id_of(data)},{github.url}/ada/shop/blob/{at}/{path},class,test\n" for data, at, path in places]
+    write_files(tmp_path, {"list.csv": "".join(["sha256,url,label,split\n", *rows])})
+    verified = atlas.crawl(lists="list.csv", text=False).manifest
+    assert (verified.verified, [each.path for each in verified.gone]) == (2, [id_of(STATES)])

@@ -14,7 +14,7 @@ from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.removals import is_removed
 from umlatlas.catalog.tables import collections, groups, images, members, now, sightings, sources
 from umlatlas.crawler.launch import run_crawl
-from umlatlas.crawler.plan import Job, Plan, job_with, several
+from umlatlas.crawler.plan import Plan, job_with, several
 from umlatlas.crawler.sources import WHOLE, Source, merged, parse_source, source_of_link
 from umlatlas.curation.names import LONGEST_NAME
 from umlatlas.datasets.entries import Entry
@@ -45,11 +45,10 @@ def rebuild(
     job = job_with(settings.model_copy(update={"depth": settings.depth if named else 0}), [], [file.name], plan)
     with closing(Catalog(settings, create=True)) as catalog:
         job = replace(job, only=(name := _collected(catalog, file, entries)))
-        links = (each["url"] for each in _lacking(catalog, name, entries))
-        report = run_crawl(_of_links(job, links, named), on_progress)
-        mirrors = [link for each in _lacking(catalog, name, entries) for link in each["mirrors"].split()]
-        if mirrors and report.outcome == "done":
-            report = _together(report, run_crawl(_of_links(job, mirrors, []), on_progress))
+        pinned = _sources((each["url"] for each in _lacking(catalog, name, entries)), settings)
+        report = run_crawl(replace(job, sources=merged([*named, *pinned])), on_progress)
+        if report.outcome == "done" and (others := _elsewhere(_lacking(catalog, name, entries), settings)):
+            report = _together(report, run_crawl(replace(job, sources=others), on_progress))
         lacking = _lacking(catalog, name, entries)
         _take_over_labels(catalog, name, settings.kept_types | {each["label"] for each in entries})
         with catalog.reading() as connection:
@@ -83,8 +82,15 @@ def _lacking(catalog: Catalog, name: str, entries: list[Entry]) -> list[Entry]:
     return [each for each in entries if each["id"] not in present]
 
 
-def _of_links(job: Job, links: Iterable[str], named: list[Source]) -> Job:
-    return replace(job, sources=merged([*named, *filter(None, (_source(link, job.settings) for link in links))]))
+def _sources(links: Iterable[str], settings: Settings) -> list[Source]:
+    return list(filter(None, (_source(link, settings) for link in links)))
+
+
+def _elsewhere(lacking: list[Entry], settings: Settings) -> list[Source]:
+    """Its mirrors, and the same path on the default branch, in case the history was rewritten."""
+    mirrors = _sources((link for each in lacking for link in each["mirrors"].split()), settings)
+    pinned = (source for source in _sources((each["url"] for each in lacking), settings) if source.kind == "git")
+    return merged([*mirrors, *(replace(each, within=(f"HEAD/{each.within[0].partition('/')[2]}",)) for each in pinned)])
 
 
 def _source(link: str, settings: Settings) -> Source | None:

@@ -20,6 +20,8 @@ from umlatlas.errors import UnreadableSource
 from umlatlas.imaging.formats import TOO_MANY_BYTES, has_document_name, has_image_name
 from umlatlas.pipelines.item import ImageItem
 
+_MOST_LOST_COMMITS = 20
+
 
 class GitSpider(AtlasSpider):
     name = "git"
@@ -87,9 +89,16 @@ class GitSpider(AtlasSpider):
         return True
 
     async def _read_trees(self, visit: Visit, remote: Remote, wanted: dict[str, set[str]], has_trees: bool) -> None:
+        failures: list[UnreadableSource] = []
         for commit, paths in wanted.items():
-            if not has_trees:
-                await remote.ask(partial(remote.repository.fetch_trees, commit))
+            try:
+                if not has_trees:
+                    await remote.ask(partial(remote.repository.fetch_trees, commit))
+            except UnreadableSource as error:
+                if error.state != "failed" or len(failures) == _MOST_LOST_COMMITS:
+                    raise
+                failures.append(error)  # a commit that was pushed over must not cost the files at the others
+                continue
             tree = Tree(self, visit, remote, commit)
             absent = await tree.survey(paths)
             if absent == paths and len(wanted) == 1:
@@ -101,3 +110,5 @@ class GitSpider(AtlasSpider):
                     visit.note(f"{visit.source.location} has no path {path}")
             await tree.read()
             visit.licence = min(tree.licences, default=None) if len(tree.licences) < 2 else UNKNOWN
+        if failures:
+            raise failures[0]
