@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from umlatlas.indexer.filters import Filters
     from umlatlas.indexer.sync import Indexer
     from umlatlas.jobs.schedules import Schedules
+    from umlatlas.notation.extraction import Extracted
     from umlatlas.pipelines.pictures import Pictures
 
 
@@ -91,6 +92,14 @@ class Atlas:
         from umlatlas.pipelines.classify import classify_paths
 
         return classify_paths([Path(path).expanduser() for path in paths], self.settings)
+
+    def extract(
+        self, *images: StrPath, notation: str | None = None, text: bool = False, overlay: bool = False
+    ) -> Iterator["Extracted | Failure"]:
+        """The model in each file, in each image in each folder, and in each diagram named by its id."""
+        from umlatlas.pipelines.extract import extract_paths
+
+        return extract_paths([Path(each).expanduser() for each in images], self.settings, notation, text, overlay)
 
     def read(self, on_progress: OnProgress = unwatched) -> Read:
         """Read the words in the kept pictures that lack them, as after a crawl with `text=False`."""
