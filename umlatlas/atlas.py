@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from umlatlas.catalog.opening import Catalog
     from umlatlas.crawler.plan import Plan
     from umlatlas.curation.collections import Collections
+    from umlatlas.curation.models import Models
     from umlatlas.curation.removing import Removals
     from umlatlas.curation.review import Review
     from umlatlas.curation.searches import Searcher
@@ -97,15 +98,22 @@ class Atlas:
         self, *images: StrPath, notation: str | None = None, text: bool = False, overlay: bool = False
     ) -> Iterator["Extracted | Failure"]:
         """The model in each file, in each image in each folder, and in each diagram named by its id."""
-        from umlatlas.pipelines.extract import extract_paths
+        from umlatlas.curation.extracting import extract
 
-        return extract_paths([Path(each).expanduser() for each in images], self.settings, notation, text, overlay)
+        return extract(images, self.settings, lambda: self.models, notation, text, overlay)
 
-    def read(self, on_progress: OnProgress = unwatched) -> Read:
-        """Read the words in the kept pictures that lack them, as after a crawl with `text=False`."""
+    @property
+    def models(self) -> "Models":
+        from umlatlas.curation.models import Models
+
+        return Models(self.settings, self.catalog, self._pictures)
+
+    def read(self, on_progress: OnProgress = unwatched, *, models: bool = False) -> Read:
+        """Read the words in the kept pictures that lack them; with `models`, their class and iStar models too."""
         from umlatlas.catalog.readings import retry_failed_readings
         from umlatlas.families.linking import link_owed
         from umlatlas.pipelines.decoders import Decoders
+        from umlatlas.pipelines.modelling import read_models
         from umlatlas.pipelines.read import backlog_of, describe_lacking, read_backlog
 
         with self.catalog.writing() as connection:
@@ -114,7 +122,10 @@ class Atlas:
             describe_lacking(self.catalog, decoders, on_progress)
             done = read_backlog(backlog_of(), self.catalog, decoders, on_progress, lambda: False)
             link_owed(self.catalog, on_progress)
-        return done
+            modelled = read_models(self.catalog, decoders, on_progress) if models else Read(0, [])
+        with suppress(IndexUnavailable):  # the changes wait in the log
+            self._indexer.catch_up()
+        return Read(done.read, done.failures + modelled.failures, modelled.read)
 
     def search(
         self,

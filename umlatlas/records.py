@@ -1,8 +1,10 @@
 """What an atlas answers with. `dataclasses.asdict` of any of these is what `--json` prints."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from os import PathLike
+from os.path import lexists
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -75,6 +77,8 @@ class Diagram:
     probabilities: dict[str, float]
     text: str | None
     """None until it has been read."""
+    summary: str | None
+    """Alt text from its model or a person's description; None while it has neither."""
     copies: list[str]
     sighting_count: int
     sightings: list[Sighting]
@@ -85,13 +89,18 @@ class Hit(Diagram):
     score: float
 
 
+UNMODELLED = "No model has been read yet for {:,} of the diagrams. `umlatlas read --models` reads them."
+
+
 @dataclass(frozen=True)
 class Results:
     hits: list[Hit]
     total: int
     facets: dict[str, dict[str, int]] = field(default_factory=dict)
     forgiven: bool = False
-    """Nothing had the words as typed, so these hits allow a one-letter slip."""
+    """Nothing had exactly those words, so these hits allow for a slip or a missing word."""
+    unmodelled: int = 0
+    """For a search by structure: the class diagrams whose models have not been read."""
 
     def to_frame(self) -> "pandas.DataFrame":
         """A row for each hit, indexed by id, with the source, path, link and licence of its first sighting."""
@@ -110,10 +119,22 @@ class ImageId(str):
     """An id that is never taken for the name of a file."""
 
 
+def is_an_id(typed: str) -> bool:
+    return isinstance(typed, ImageId) or (re.fullmatch("[0-9a-fA-F]{4,64}", typed) is not None and not lexists(typed))
+
+
 @dataclass(frozen=True)
 class Read:
     read: int
     failures: list[Failure]
+    models: int = 0
+
+
+@dataclass(frozen=True)
+class Correction:
+    rater: str | None
+    """None for the public."""
+    given: str
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from umlatlas.catalog.files import FileStore
+from umlatlas.catalog.models import SUMMARY, with_models
 from umlatlas.catalog.sources import ABOUT, IS_PUBLIC, LICENCE, WITH_REPOSITORY
 from umlatlas.catalog.tables import fingerprints, groups, images, readings, sightings, sources, stamp
 from umlatlas.errors import NotFound, UsageError
@@ -20,8 +21,9 @@ _DIAGRAMS = (
         *images.c["format", "width", "height", "model", "probabilities", "stored"],
         fingerprints.c.phash,
         readings.c.text,
+        SUMMARY,
     )
-    .select_from(groups.join(images).outerjoin(fingerprints).outerjoin(readings))
+    .select_from(with_models(groups.join(images).outerjoin(fingerprints).outerjoin(readings)))
     .where(groups.c.id.in_(_IDS))
 )
 _SIGHTINGS = (

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from umlatlas.catalog import tables
 from umlatlas.catalog.database import in_batches, upsert
 from umlatlas.catalog.groups import regroup
-from umlatlas.catalog.tables import Row, changes, groups, images, labels, members, sampled, sightings
+from umlatlas.catalog.tables import Row, changes, corrections, groups, images, labels, members, sampled, sightings
 
 _REFERENCES = (
     *tables.matches.c["image_id", "other_id"],
@@ -16,6 +16,8 @@ _REFERENCES = (
         each.c.image_id
         for each in (labels, sampled, tables.uncompared, tables.fingerprints, tables.readings, tables.vectors)
     ),
+    tables.models.c.image_id,
+    corrections.c.image_id,
     groups.c.id,
     images.c.id,
 )
@@ -54,7 +56,8 @@ def erase_sightings(connection: sa.Connection, sighting_ids: Collection[int]) ->
 
 def _hand_on(connection: sa.Connection, image_id: str, heir: str) -> None:
     """What people said of a picture holds for its other copies."""
-    connection.execute(sa.update(labels).where(labels.c.image_id == image_id).values(image_id=heir))
+    for table in (labels, corrections):
+        connection.execute(sa.update(table).where(table.c.image_id == image_id).values(image_id=heir))
     for table, is_own in ((sampled, sa.true()), (members, members.c.entry.is_(None))):
         add = upsert(table, tuple(table.primary_key.c.keys()), keeping=tuple(table.c.keys()))
         for row in connection.execute(sa.select(table).where(table.c.image_id == image_id, is_own)).all():

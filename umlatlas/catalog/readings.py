@@ -6,58 +6,60 @@ import sqlalchemy as sa
 
 from umlatlas.catalog.changes import touch_image
 from umlatlas.catalog.database import upsert
-from umlatlas.catalog.tables import Row, groups, images, readings, sightings, tasks, vectors
+from umlatlas.catalog.tables import Row, groups, images, models, readings, sightings, tasks, vectors
 
 _RECORD_VECTOR = upsert(vectors, ("image_id",))
+_HELD = readings, models
 
 
 class Backlog:
     """The kept pictures that this version of the reader has not read: all, or those in one crawl's sources."""
 
+    table = readings
+
     def __init__(self, version: int, crawl_id: int | None = None) -> None:
-        self._version = version
-        self._is_owed = (readings.c.version < version) & sa.exists().where(
-            groups.c.id == readings.c.image_id, groups.c.kept
-        )
+        self._version, image_id = version, self.table.c.image_id
+        self._is_owed = (self.table.c.version < version) & sa.exists().where(groups.c.id == image_id, groups.c.kept)
         if crawl_id is not None:
             self._is_owed &= sa.exists().where(
-                images.c.group_id == readings.c.image_id,
+                images.c.group_id == image_id,
                 sightings.c.image_id == images.c.id,
                 tasks.c.source_id == sightings.c.source_id,
                 tasks.c.crawl_id == crawl_id,
             )
 
     def size(self, connection: sa.Connection) -> int:
-        return connection.execute(sa.select(sa.func.count()).select_from(readings).where(self._is_owed)).scalar_one()
+        return connection.execute(sa.select(sa.func.count()).select_from(self.table).where(self._is_owed)).scalar_one()
 
     def has_any(self, connection: sa.Connection, unclaimed: bool) -> bool:
-        owed = sa.select(readings.c.image_id).where(
-            self._is_owed, readings.c.holder.is_(None) if unclaimed else sa.true()
+        owed = sa.select(self.table.c.image_id).where(
+            self._is_owed, self.table.c.holder.is_(None) if unclaimed else sa.true()
         )
         return connection.scalar(owed.limit(1)) is not None
 
     def claim(self, connection: sa.Connection, holder: str, after: tuple[int, str]) -> Row | None:
         """In order, so that each claim takes up where the last left off."""
-        order = readings.c["version", "image_id"]
-        free = sa.select(*order).where(self._is_owed, readings.c.holder.is_(None), sa.tuple_(*order) > after)
+        table, order = self.table, self.table.c["version", "image_id"]
+        free = sa.select(*order).where(self._is_owed, table.c.holder.is_(None), sa.tuple_(*order) > after)
         if not (row := connection.execute(free.order_by(*order).limit(1)).first()):
             return None
-        connection.execute(sa.update(readings).where(readings.c.image_id == row.image_id).values(holder=holder))
-        about = sa.select(sa.literal(row.version).label("version"), *images.c["id", "format"])
-        return connection.execute(about.where(images.c.id == row.image_id)).one()
+        connection.execute(sa.update(table).where(table.c.image_id == row.image_id).values(holder=holder))
+        about = sa.select(sa.literal(row.version).label("version"), *images.c["id", "format"], groups.c.type)
+        return connection.execute(about.join_from(images, groups).where(images.c.id == row.image_id)).one()
 
     def record(self, connection: sa.Connection, image_id: str, **columns: Any) -> None:
-        done = sa.update(readings).where(readings.c.image_id == image_id)
-        connection.execute(done.values(version=self._version, holder=None, related=None, **columns))
+        done = sa.update(self.table).where(self.table.c.image_id == image_id)
+        connection.execute(done.values(version=self._version, holder=None, **columns))
         touch_image(connection, image_id)
 
 
 def reading_holders(connection: sa.Connection) -> set[str]:
-    return set(connection.scalars(sa.select(readings.c.holder).where(readings.c.holder > "").distinct()))
+    return set(connection.scalars(sa.union(*(sa.select(each.c.holder).where(each.c.holder > "") for each in _HELD))))
 
 
 def hand_back_readings(connection: sa.Connection, holder: str) -> None:
-    connection.execute(sa.update(readings).where(readings.c.holder == holder).values(holder=None))
+    for table in _HELD:
+        connection.execute(sa.update(table).where(table.c.holder == holder).values(holder=None))
 
 
 def retry_failed_readings(connection: sa.Connection) -> None:

@@ -209,6 +209,35 @@ readings = sa.Table(
     sa.Index("ix_readings_backlog", "version", "image_id"),
 )
 
+models = sa.Table(
+    "models",
+    metadata,
+    sa.Column("image_id", _ID, sa.ForeignKey("images.id"), primary_key=True),
+    sa.Column("version", sa.Integer, nullable=False, comment="of the reader of structure; 0 while it is owed"),
+    sa.Column("holder", sa.Text, index=True, comment="the lock of the process that is reading it"),
+    sa.Column("error", sa.Text),
+    sa.Column("type", sa.Text, comment="the diagram's, when it was read"),
+    sa.Column("notation", sa.Text, comment="what the reader took it for"),
+    sa.Column("origin", sa.String(8), comment="picture or source"),
+    sa.Column("summary", sa.Text, comment="the alt text"),
+    sa.Column("content", sa.Text, comment="JSON; null if no model was found"),
+    sa.Index("ix_models_backlog", "version", "image_id"),
+)
+
+corrections = sa.Table(
+    "corrections",
+    metadata,
+    sa.Column("id", _SERIAL, primary_key=True),
+    sa.Column("image_id", _ID, sa.ForeignKey("images.id"), nullable=False, index=True),
+    sa.Column("rater", sa.Text, nullable=False),
+    sa.Column("given", sa.DateTime, nullable=False),
+    sa.Column("width", sa.Integer, nullable=False, comment="of the copy in whose pixels its positions are"),
+    sa.Column("notation", sa.Text),
+    sa.Column("summary", sa.Text, nullable=False, comment="the alt text"),
+    sa.Column("content", sa.Text, comment="a model, as JSON"),
+    sa.Column("description", sa.Text, comment="or else a person's own words"),
+)
+
 vectors = sa.Table(
     "vectors",
     metadata,

@@ -7,6 +7,7 @@ import typer
 from umlatlas.cli import (
     accounting,
     collecting,
+    correcting,
     crawling,
     curating,
     exporting,
@@ -42,7 +43,7 @@ for panel, commands in {
     "Collect": (crawling.crawl, crawling.read, crawling.worker, crawling.classify),
     "Find": (finding.search, finding.show, serving.serve, accounting.stats, accounting.sources),
     "Curate": (exporting.export, curating.label, curating.remove, curating.reclassify, curating.reindex),
-    "Read": (extracting.extract,),
+    "Read": (extracting.extract, correcting.correct),
     "Learn": (learning.train, learning.evaluate, learning.corpus, learning.synthesize),
 }.items():
     for command in commands:

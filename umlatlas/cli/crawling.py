@@ -91,14 +91,20 @@ def _list_problems(report: CrawlReport) -> None:
         complain(f"Stopped: {report.outcome}. The same command goes on from here.")
 
 
-def read(data: Data = None, workers: Workers = None, json: Json = False) -> None:
+def read(
+    models: Annotated[bool, typer.Option("--models", help="Read class and iStar diagrams into models too.")] = False,
+    data: Data = None,
+    workers: Workers = None,
+    json: Json = False,
+) -> None:
     """Read the words in the kept pictures that lack them. After a stop, it goes on where it was."""
     with open_atlas(data, workers=workers) as atlas, progress_display("Reading") as on_progress:
-        done = atlas.read(on_progress)
+        done = atlas.read(on_progress, models=models)
     if json:
         print_json(done)
     else:
-        print(f"Read {counted(done.read, 'picture')}.")
+        also = f", and the structure of {counted(done.models, 'diagram')}" * models
+        print(f"Read {'the text of ' * models}{counted(done.read, 'picture')}{also}.")
     complain_of_each([f"Failed: {each.path}: {each.error}" for each in done.failures], len(done.failures), "--json")
 
 

@@ -59,6 +59,7 @@ def export(
         int | None, _option(_PIXELS, "Flatten, and shrink to this longer side.", metavar="PIXELS")
     ] = None,
     flatten: Annotated[bool, _option(_PIXELS, "Make every picture an opaque, upright RGB PNG.", "--flatten")] = False,
+    models: Annotated[bool, typer.Option("--models", help="Add the models that have been read, as JSON.")] = False,
     private: Annotated[bool, _option(_CITING, "Take private repositories, and name local files.", "--private")] = False,
     name: Annotated[str | None, _option(_CITING, "The data set's title.", metavar="TITLE")] = None,
     author: Annotated[list[str] | None, _option(_CITING, "Whom to cite: 'Family, Given'.", metavar="NAME")] = None,

@@ -8,7 +8,7 @@ import typer
 from umlatlas.cli import options
 from umlatlas.cli.options import Data, Id, Json, Types, Words, open_atlas
 from umlatlas.cli.output import complain, counted, plain, print_json, print_table
-from umlatlas.records import Diagram, Results
+from umlatlas.records import UNMODELLED, Diagram, Results
 
 
 def search(
@@ -45,7 +45,9 @@ def search(
             **filters_in(context),
         )
     if results.forgiven:
-        complain("Nothing has exactly those words, so these allow for a slip of one letter.")
+        complain("Nothing has exactly those words, so these allow for a slip or a missing word.")
+    if results.unmodelled:
+        complain(UNMODELLED.format(results.unmodelled))
     if facets:
         _print_facets(results, json)
     elif json:
@@ -118,6 +120,7 @@ def print_diagram(diagram: Diagram, json: bool) -> None:
         ("file", diagram.file or "not stored; once it has a type that is kept, the next crawl fetches it"),
     ]
     rows.append(("text", " | ".join(diagram.text.splitlines()) if diagram.text is not None else "not read yet"))
+    rows += [("shows", diagram.summary)] if diagram.summary else []
     for sighting in diagram.sightings:
         rows.append(("seen at" if sighting.image_id == diagram.id else "copy at", sighting.url))
         facts = (

@@ -13,10 +13,9 @@ from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.removals import address_key, enclosing_keys, note_removed
 from umlatlas.catalog.tables import Row, images, now, places, removals, repositories, sightings, sources, stamp
 from umlatlas.crawler.sources import WHOLE, parse_source
-from umlatlas.curation.searches import is_an_id
 from umlatlas.errors import NotFound, UsageError
 from umlatlas.imaging.formats import printable
-from umlatlas.records import Removal, Removed
+from umlatlas.records import Removal, Removed, is_an_id
 from umlatlas.settings import Settings, cache_folder
 
 _BAR = upsert(removals, ("key",))

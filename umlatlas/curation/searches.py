@@ -1,6 +1,5 @@
 """A search in a form that can be saved, described and run again."""
 
-import re
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -14,10 +13,9 @@ from umlatlas.catalog.opening import Catalog
 from umlatlas.indexer.filters import Filters
 from umlatlas.indexer.finder import Finder
 from umlatlas.indexer.interface import Query
+from umlatlas.indexer.words import parse_query
 from umlatlas.pipelines.pictures import Pictures
-from umlatlas.records import ImageId, StrPath
-
-_ID = re.compile("[0-9a-fA-F]{4,64}")
+from umlatlas.records import StrPath, is_an_id
 
 
 @dataclass(frozen=True)
@@ -46,10 +44,6 @@ class Search:
             filters["unreviewed"] = True
         words = [*["--"] * self.text.startswith("-"), self.text] if self.text else []
         return shlex.join([*flags({"like": self.like, **filters}), *words])
-
-
-def is_an_id(typed: str) -> bool:
-    return isinstance(typed, ImageId) or (_ID.fullmatch(typed) is not None and not lexists(typed))
 
 
 def _is_local(source: str) -> bool:
@@ -85,6 +79,9 @@ class Searcher:
         query = self.finder.query(search.text, like, cast(Filters, search.filters))
         self._refresh()
         return query
+
+    def unmodelled(self, search: Search) -> int:
+        return self.finder.unmodelled(self.query(search)) if parse_query(search.text).structure else 0
 
     def ids(self, search: Search) -> Iterator[str]:
         return self.finder.every_id(self.query(search))

@@ -1,6 +1,7 @@
 """The data card, README.md, and its chart."""
 
 import json
+from collections import Counter
 from importlib.metadata import version
 from pathlib import Path
 
@@ -29,7 +30,13 @@ _TEMPLATES.filters |= {
 
 
 def write_card(
-    folder: Path, recipe: Recipe, done: Exported, contents: Contents, commands: list[str], keeps_splits: bool
+    folder: Path,
+    recipe: Recipe,
+    done: Exported,
+    contents: Contents,
+    commands: list[str],
+    keeps_splits: bool,
+    origins: Counter[str],
 ) -> None:
     sizes = {split: sum(labels.values()) for split, labels in done.splits.items()}
     context = {
@@ -40,6 +47,7 @@ def write_card(
         "asked": {} if keeps_splits else recipe.shares,
         "sizes": sizes,
         "labels": {label: number for (label,), number in contents.by("label").items()},
+        "origins": origins,
         "columns": MEANINGS,
         "changes": changes_made(recipe),
         "version": version("umlatlas"),

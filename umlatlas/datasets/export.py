@@ -16,8 +16,9 @@ from umlatlas.datasets.card import write_card
 from umlatlas.datasets.citing import write_citation, write_croissant
 from umlatlas.datasets.contents import Contents
 from umlatlas.datasets.entries import PRIVATE
+from umlatlas.datasets.models import ModelColumns
 from umlatlas.datasets.options import Recipe
-from umlatlas.datasets.pixels import Pixels
+from umlatlas.datasets.pixels import Pixels, Sample
 from umlatlas.datasets.pool import Numbers, Pool
 from umlatlas.datasets.selection import Selection
 from umlatlas.datasets.splits import LEFT_OUT, assign_splits
@@ -26,7 +27,7 @@ from umlatlas.errors import AtlasError, NothingToExport
 from umlatlas.families.linking import lacks_descriptors, link_owed
 from umlatlas.pipelines.decoders import Decoders
 from umlatlas.pipelines.read import describe_lacking
-from umlatlas.records import Exported, OnProgress, Progress, Step
+from umlatlas.records import UNMODELLED, Exported, OnProgress, Progress, Step
 from umlatlas.settings import Settings
 
 _NOTABLE_DRIFT = 0.03
@@ -42,6 +43,8 @@ class Export:
         self._published: str | None = self._collection.manifest if self._collection else None
         self._keeps_splits = bool(self._published) and recipe.split is None and recipe.seed is None
         self._selection = Selection(catalog, searcher, search, recipe)
+        self._models = ModelColumns(catalog)
+        self._unsearched = searcher.unmodelled(search)
 
     def write(self, target: Path, on_progress: OnProgress) -> Exported:
         recipe, target = self._recipe, target.expanduser().resolve()
@@ -59,7 +62,7 @@ class Export:
                     steps,
                     self._notes(contents),
                 )
-                write_card(folder, recipe, done, contents, self._commands(), self._keeps_splits)
+                write_card(folder, recipe, done, contents, self._commands(), self._keeps_splits, self._models.origins)
                 write_citation(folder, recipe, contents)
                 write_croissant(folder, recipe, contents)
         except OSError as error:
@@ -78,9 +81,8 @@ class Export:
             link_owed(self._catalog, on_progress)
             selection.fill_from_atlas(pool, on_progress)
         if not len(chosen := selection.capped(pool)):
-            raise NothingToExport(
-                f"No diagram matches, so nothing was exported. {_why(selection.funnel.steps)}".strip()
-            )
+            why = UNMODELLED.format(self._unsearched) if self._unsearched else _why(selection.funnel.steps)
+            raise NothingToExport(f"No diagram matches, so nothing was exported. {why}".strip())
         splits = np.full(len(pool), LEFT_OUT)
         splits[chosen] = 0 if self._keeps_splits else assign_splits(pool, chosen, list(self._recipe.shares.values()))
         chosen = np.flatnonzero(splits != LEFT_OUT)
@@ -104,7 +106,10 @@ class Export:
                 for entry, _, split in () if self._keeps_splits else chosen:
                     entry["split"] = names[split]
                 contents.add([entry for entry, _, _ in chosen])
-                writer.add([{**entry, **unlisted} for entry, unlisted, _ in chosen])
+                samples: list[Sample] = [{**entry, **unlisted} for entry, unlisted, _ in chosen]
+                if self._recipe.models:
+                    self._models.add_to(samples)
+                writer.add(samples)
                 progress.done += len(chosen)
                 on_progress(progress)
             writer.finish()
@@ -135,6 +140,8 @@ class Export:
             notes.append(f"{hidden:,} of the diagrams were left out as private; --private takes them in.")
         if self._recipe.format != "manifest" and (unknown := contents.by("licence").get(("unknown",))):
             notes.append(f"{unknown:,} of the pictures have no known licence. Publish a manifest, or use --licence.")
+        if unread := max(self._unsearched, self._models.unread):
+            notes.append(UNMODELLED.format(unread))
         if self._published:
             sameness = "is identical to" if self._published == contents.digest else "differs from"
             notes.append(f"The manifest {sameness} the one that the collection was rebuilt from.")

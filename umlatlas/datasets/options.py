@@ -26,6 +26,7 @@ class ExportOptions(Filters, total=False):
     seed: int | None
     resize: int | None
     flatten: bool
+    models: bool
     private: bool
     name: str | None
     author: str | Iterable[str] | None
@@ -46,6 +47,7 @@ class Recipe:
     seed: int | None = None
     resize: int | None = None
     flatten: bool = False
+    models: bool = False
     private: bool = False
     name: str | None = None
     author: tuple[str, ...] = ()

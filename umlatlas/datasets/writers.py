@@ -1,4 +1,4 @@
-"""The layouts of a data set that has pixels."""
+"""The layouts of a data set."""
 
 import json
 import tarfile
@@ -12,10 +12,11 @@ from typing import IO, Any
 from pydantic_core import to_json
 
 from umlatlas.datasets.entries import Entry
+from umlatlas.datasets.models import MODEL, ORIGIN
 from umlatlas.datasets.pixels import Pixels, Sample
 from umlatlas.imaging.formats import EXTENSIONS
 
-METADATA, ORIGINALS = "metadata.jsonl", "originals"
+METADATA, MODELS, ORIGINALS = "metadata.jsonl", "models.jsonl", "originals"
 SHARD_BYTES, SHARD_PICTURES = 500 * 10**6, 10_000
 _COPIED_AT_ONCE, _COPIES_AHEAD = 250, 16
 _GROUP_BYTES, _GROUP_ROWS = 16 * 2**20, 100
@@ -30,13 +31,24 @@ class Writer:
         self.folder, self.pixels, self.labels, self.opened = folder, pixels, labels, ExitStack()
 
     def add(self, samples: list[Sample]) -> None:
-        """A manifest has nothing to add."""
+        raise NotImplementedError
 
     def finish(self) -> None:
         self.close()
 
     def close(self) -> None:
         self.opened.close()
+
+
+class BesideManifest(Writer):
+    """Models go in a file of their own, since the manifest has to come out the same from a rebuilt atlas."""
+
+    def add(self, samples: list[Sample]) -> None:
+        if samples and MODEL in samples[0]:
+            with (self.folder / MODELS).open("ab") as file:
+                file.writelines(
+                    to_json({name: each[name] for name in ("id", MODEL, ORIGIN)}) + b"\n" for each in samples
+                )
 
 
 class ImageFolder(Writer):
@@ -100,13 +112,15 @@ class _Sharded(Writer):
         self._numbers: dict[str, int] = defaultdict(int)
         (folder / "data").mkdir()
 
-    def new_shard(self, stem: Path) -> "_Shard":
+    def new_shard(self, stem: Path, first: Sample) -> "_Shard":
         raise NotImplementedError
 
     def add(self, samples: list[Sample]) -> None:
         for sample, image_format, data in self.pixels.of_each(samples):
             if (split := sample["split"]) not in self._shards:
-                self._shards[split] = self.new_shard(self.folder / "data" / f"{split}-{self._numbers[split]:05}")
+                self._shards[split] = self.new_shard(
+                    self.folder / "data" / f"{split}-{self._numbers[split]:05}", sample
+                )
                 self._numbers[split] += 1
             (shard := self._shards[split]).add(sample, EXTENSIONS[image_format], data)
             shard.pictures += 1
@@ -130,17 +144,17 @@ class _Shard:
 
 
 class Parquet(_Sharded):
-    def new_shard(self, stem: Path) -> _Shard:
-        return _ParquetFile(stem.with_suffix(".parquet"))
+    def new_shard(self, stem: Path, first: Sample) -> _Shard:
+        return _ParquetFile(stem.with_suffix(".parquet"), ["text", "caption", *[MODEL, ORIGIN] * (MODEL in first)])
 
 
 class _ParquetFile(_Shard):
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, texts: Sequence[str]) -> None:
         import pyarrow as pa  # slow to load, and only this format needs it
         import pyarrow.parquet as pq
 
         names = {str: "string", int: "int64", float: "float64"}
-        kinds = {name: names[kind] for name, kind in (Entry.__annotations__ | {"text": str, "caption": str}).items()}
+        kinds = {name: names[kind] for name, kind in (Entry.__annotations__ | dict.fromkeys(texts, str)).items()}
         features: dict[str, Any] = {name: {"dtype": kind, "_type": "Value"} for name, kind in kinds.items()}
         described = json.dumps({"info": {"features": {"image": {"_type": "Image"}, **features}}})
         image = pa.struct({"bytes": pa.binary(), "path": pa.string()})
@@ -168,7 +182,7 @@ class _ParquetFile(_Shard):
 
 
 class WebDataset(_Sharded):
-    def new_shard(self, stem: Path) -> _Shard:
+    def new_shard(self, stem: Path, first: Sample) -> _Shard:
         return _TarFile(stem.with_suffix(".tar"), self.labels)
 
 
@@ -198,5 +212,5 @@ WRITERS: dict[str, type[Writer]] = {
     "imagefolder": ImageFolder,
     "parquet": Parquet,
     "webdataset": WebDataset,
-    "manifest": Writer,
+    "manifest": BesideManifest,
 }

@@ -10,9 +10,11 @@ import sqlalchemy as sa
 
 from umlatlas.catalog.diagrams import load_diagrams
 from umlatlas.catalog.files import FileStore
+from umlatlas.catalog.models import standing_models
 from umlatlas.catalog.readings import vectors_of
 from umlatlas.classifier import descriptor_format
-from umlatlas.indexer.interface import Document
+from umlatlas.indexer.interface import Document, Structure
+from umlatlas.indexer.structure import structure_of
 from umlatlas.indexer.words import words_of
 from umlatlas.records import Diagram, Sighting
 
@@ -25,15 +27,17 @@ _MOST_SIGHTINGS_WORDED = 50
 def documents_for(connection: sa.Connection, files: FileStore, ids: Sequence[str]) -> list[Document]:
     diagrams = [diagram for diagram in load_diagrams(connection, files, ids) if diagram.kept]
     vectors = vectors_of(connection, [diagram.id for diagram in diagrams], descriptor_format.VERSION)
+    models = standing_models(connection, [diagram.id for diagram in diagrams])
     documents = []
     for diagram in diagrams:
         vector, public = vectors.get(diagram.id), [each for each in diagram.sightings if each.public]
+        structure = structure_of(model.content) if (model := models[diagram.id]).notation == "class" else None
         if len(public) == len(diagram.sightings):
-            documents.append(_document(diagram, "all", public, vector))
+            documents.append(_document(diagram, "all", public, vector, structure))
             continue
-        documents.append(_document(diagram, "owner", diagram.sightings, vector))
+        documents.append(_document(diagram, "owner", diagram.sightings, vector, structure))
         if any(each.image_id == diagram.id for each in public):
-            documents.append(_document(diagram, "public", public, vector))
+            documents.append(_document(diagram, "public", public, vector, structure))
     return documents
 
 
@@ -48,7 +52,11 @@ def short_name(location: str, is_repository: bool) -> str:
 
 
 def _document(
-    diagram: Diagram, audience: Literal["all", "owner", "public"], seen: list[Sighting], vector: bytes | None
+    diagram: Diagram,
+    audience: Literal["all", "owner", "public"],
+    seen: list[Sighting],
+    vector: bytes | None,
+    structure: Structure | None,
 ) -> Document:
     worded = seen[:_MOST_SIGHTINGS_WORDED]
     paths = [unquote(each.path).rpartition("://")[2].rpartition("/") for each in worded]
@@ -84,4 +92,5 @@ def _document(
         {name: words_of("\n".join(dict.fromkeys(lines))) for name, lines in texts.items()},
         {name: sorted(values) for name, values in facets.items()},
         vector,
+        structure,
     )

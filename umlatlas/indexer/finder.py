@@ -11,7 +11,8 @@ from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import groups
 from umlatlas.errors import UsageError
 from umlatlas.indexer.filters import Filters, query_for
-from umlatlas.indexer.interface import Query, SearchIndex
+from umlatlas.indexer.interface import Counted, Query, SearchIndex
+from umlatlas.indexer.structure import ANY_COUNT
 from umlatlas.indexer.words import looser
 from umlatlas.records import Hit, Results
 
@@ -33,7 +34,15 @@ class Finder:
             found = self._index.search(fallback, limit, offset, with_facets)
             if is_forgiven := found.total > 0:
                 break
-        return Results(list(self._hits(found.hits, query.public)), found.total, found.facets, is_forgiven)
+        hits = list(self._hits(found.hits, query.public))
+        return Results(hits, found.total, found.facets, is_forgiven, self.unmodelled(query))
+
+    def unmodelled(self, query: Query) -> int:
+        """How many class diagrams a search by structure cannot see into."""
+        if not query.structure:
+            return 0
+        unread = Query(among={"type": ("class",)}, structure=(Counted(*ANY_COUNT, False),), public=query.public)
+        return self._index.search(unread, 0).total
 
     def every_id(self, query: Query) -> Iterator[str]:
         """Best first. A data set is never made from words that were not typed, so no slip is forgiven."""

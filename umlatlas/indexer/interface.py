@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 Position = tuple[int, str]
 """A row of the catalog's log of changes."""
@@ -17,6 +17,29 @@ FIELDS = ("names", "folders", "context", "text")
 FACETS = ("type", "licence", "source", "owner", "language", "size", "year", "review")
 MOST_FACET_VALUES = 25
 MOST_SIMILAR = 500
+ROLES = ("class", "extends")
+
+
+class Structure(NamedTuple):
+    """Of a class model. Names arrive folded by `name_key`."""
+
+    names: Mapping[str, list[str]]
+    """For each of ROLES."""
+    classes: int
+
+
+class Named(NamedTuple):
+    role: str
+    name: str
+    is_wanted: bool
+
+
+class Counted(NamedTuple):
+    """A number of classes, both ends included."""
+
+    least: int
+    most: int
+    is_wanted: bool
 
 
 @dataclass(frozen=True)
@@ -35,6 +58,7 @@ class Document:
     """For each of FACETS."""
     vector: bytes | None
     """Signed bytes, compared by cosine."""
+    structure: Structure | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +69,8 @@ class Query:
     excluded: tuple[Term, ...] = ()
     among: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For some facets, the values of which a hit has at least one."""
+    structure: tuple[Named | Counted, ...] = ()
+    """Filters too. A document without a structure has no name and no number."""
     min_confidence: float = 0
     since: int | None = None
     before: int | None = None

@@ -8,7 +8,8 @@ from string import ascii_lowercase
 
 from umlatlas.errors import UsageError
 from umlatlas.indexer.identifiers import IDENTIFIER, Identifier, cut, is_cyrillic, run_ranges, stem
-from umlatlas.indexer.interface import Phrase, Query, Term
+from umlatlas.indexer.interface import ROLES, Counted, Named, Phrase, Query, Term
+from umlatlas.indexer.structure import name_key, parse_count
 from umlatlas.indexer.titles import Title, title_in
 
 MAX_QUERY_LENGTH = 1000
@@ -27,7 +28,7 @@ _RUSSIAN_LETTERS = "абвгдежзийклмнопрстуфхцчшщъыьэ
 _LOOK_ALIKES = [
     pair[::way] for pair in (("rn", "m"), ("cl", "d"), ("vv", "w"), ("l", "1"), ("o", "0")) for way in (1, -1)
 ]
-_TERM = re.compile(r'(-?)(?:["“„]([^"“”]*)["“”]|(\S+))')
+_TERM = re.compile(rf'(-?)(?:({"|".join(ROLES)}|classes):(?![:\s]|$))?(?:["“„]([^"“”]*)["“”]|(\S+))', re.IGNORECASE)
 
 
 def words_of(text: str) -> list[str]:
@@ -49,22 +50,30 @@ def words_of(text: str) -> list[str]:
 
 
 def parse_query(text: str) -> Query:
-    """Every term must match. A quoted term is a phrase, `-term` excludes, and other punctuation only parts words."""
+    """Every term must match. A quoted term is a phrase, `-term` excludes, and other punctuation only parts words.
+
+    `class:`, `extends:` and `classes:` before a term ask about the structure instead.
+    """
     if len(text) > MAX_QUERY_LENGTH:
         raise UsageError(f"A query may have at most {MAX_QUERY_LENGTH} characters.")
     wanted: dict[Term, str] = {}
     excluded: list[Term] = []
-    for minus, quoted, bare in _TERM.findall(text):
-        if identifiers := _identifiers(quoted or bare):
+    structure: list[Named | Counted] = []
+    for minus, key, quoted, bare in _TERM.findall(text):
+        if (key := key.casefold()) == "classes":
+            structure.append(parse_count(quoted or bare, not minus))
+        elif key and (name := name_key(quoted or bare)):
+            structure.append(Named(key, name, not minus))
+        elif identifiers := _identifiers(key or quoted or bare):
             spelling = "".join(identifier.spelling for identifier in identifiers)
             term = tuple(dict.fromkeys([tuple(_in_order(identifiers)), (stem(spelling),)]))
             if minus:
                 excluded.append(term)
             else:
                 wanted[(*term, *((sign + spelling,) for sign in NAME_SIGNS))] = "" if quoted else spelling
-    if text.strip() and not wanted and not excluded:
+    if text.strip() and not (wanted or excluded or structure):
         wanted[_NOTHING] = ""  # punctuation alone finds nothing, not everything
-    return Query(tuple(wanted), tuple(excluded), spellings=tuple(wanted.values()))
+    return Query(tuple(wanted), tuple(excluded), structure=tuple(structure), spellings=tuple(wanted.values()))
 
 
 def forgiving(query: Query) -> Query | None:
@@ -92,6 +101,7 @@ def looser(query: Query) -> Iterator[Query]:
 def marked(text: str, query: Query) -> list[tuple[str, bool]]:
     """The text in pieces, each with whether it matches one of the query's terms."""
     phrases = {phrase for term in query.terms for phrase in term}
+    phrases |= {(stem(each.name),) for each in query.structure if isinstance(each, Named) and each.is_wanted}
     lengths = {len(phrase) for phrase in phrases}
     matches: list[bool] = []
     for line in text.splitlines(keepends=True):

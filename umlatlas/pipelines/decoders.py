@@ -24,6 +24,7 @@ from umlatlas.settings import Settings
 
 if TYPE_CHECKING:
     from umlatlas.notation.extraction import Extraction
+    from umlatlas.notation.model import Model
 
 SECONDS_PER_IMAGE = 30
 File = TypeVar("File", Path, str)
@@ -60,6 +61,12 @@ class Decoders:
     def read(self, path: str) -> Future[tuple[str, str]]:
         """The text, and how it was had."""
         return self._threads.submit(self._call, "read", (path,), images=10)
+
+    def read_model(self, path: str, notation: str | None, overlay: bool = False) -> Future["Extraction"]:
+        return self._threads.submit(self._call, "extract", (path, notation, False, overlay), images=10)
+
+    def overlay(self, data: bytes, model: "Model") -> Future[bytes]:
+        return self._threads.submit(self._call, "overlay", (data, model))
 
     def fit(self, data: bytes, side: int) -> Future[bytes]:
         return self._threads.submit(self._call, "fit", (data, side))

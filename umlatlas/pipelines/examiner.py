@@ -24,6 +24,7 @@ from umlatlas.records import Verdict
 
 if TYPE_CHECKING:
     from umlatlas.notation.extraction import Extraction
+    from umlatlas.notation.model import Model
 
 _ICON_LONG_SIDE, _ICON_SHORT_SIDE, _ICON_SVG_BYTES = 64, 16, 8192
 _MOST_DETAILED_COMPARISONS = 24
@@ -76,6 +77,11 @@ class Examiner:
 
         verdict = Verdict(notation, 1.0, {}, "") if notation else self.classify(file)
         return read_model(_content(file), verdict, text, overlay)
+
+    def overlay(self, data: bytes, model: "Model") -> bytes:
+        from umlatlas.reader.structure.overlay import overlay
+
+        return overlay(data, model)
 
     def fit(self, data: bytes, side: int) -> bytes:
         return _saved(data, side, "WEBP", quality=85, method=2)

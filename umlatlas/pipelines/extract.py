@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from umlatlas.errors import UsageError
 from umlatlas.imaging.formats import printable
-from umlatlas.notation.extraction import NOTATIONS, Extracted, Extraction
+from umlatlas.notation.extraction import Extracted, Extraction
 from umlatlas.pipelines.classify import image_files
 from umlatlas.pipelines.decoders import Decoders
 from umlatlas.records import Failure
@@ -16,8 +15,6 @@ from umlatlas.settings import Settings
 def extract_paths(
     paths: Sequence[Path], settings: Settings, notation: str | None, text: bool, overlay: bool
 ) -> Iterator[Extracted | Failure]:
-    if notation not in (None, *NOTATIONS):
-        raise UsageError(f"There is no notation called {notation!r}. The notations are: {', '.join(NOTATIONS)}.")
     closed_folders: list[Failure] = []
     with closing(Decoders(settings)) as decoders:
         for file, answer in decoders.extract(image_files(paths, closed_folders), notation, text, overlay):

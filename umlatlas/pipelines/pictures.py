@@ -1,5 +1,8 @@
-"""Pixels on request: a diagram's own bytes, a copy of a size for a page, and the descriptor of an example."""
+"""Pixels on request: a diagram's own bytes, copies for a page, and the descriptor of an example."""
 
+import zlib
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +13,7 @@ from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.readings import vectors_of
 from umlatlas.classifier import descriptor_format
 from umlatlas.errors import NotFound, UnreadableImage, UsageError
+from umlatlas.notation.model import Model
 from umlatlas.pipelines.decoders import Decoders
 from umlatlas.records import Diagram
 from umlatlas.settings import Settings
@@ -26,10 +30,17 @@ class Pictures:
             raise NotFound(f"The atlas does not have the pixels of {diagram.id[:12]}.") from None
 
     def fitted(self, diagram: Diagram, side: int) -> bytes:
-        copy = self._copies / diagram.id[:2] / f"{diagram.id}-{side}.webp"
+        return self._kept(diagram, f"{side}.webp", lambda data: self._decoders.fit(data, side))
+
+    def overlaid(self, diagram: Diagram, model: Model) -> bytes:
+        ending = f"model-{zlib.crc32(repr(model).encode()):08x}.png"
+        return self._kept(diagram, ending, lambda data: self._decoders.overlay(data, model))
+
+    def _kept(self, diagram: Diagram, ending: str, draw: Callable[[bytes], Future[bytes]]) -> bytes:
+        copy = self._copies / diagram.id[:2] / f"{diagram.id}-{ending}"
         with suppress(FileNotFoundError):
             return copy.read_bytes()
-        data = self._decoders.fit(self.original(diagram), side).result()
+        data = draw(self.original(diagram)).result()
         with suppress(OSError):  # a read-only atlas only has to make it again
             write_whole(copy, data)
         return data

@@ -1,14 +1,16 @@
-"""Reading the words in kept pictures. It trails a crawl, and any number of processes can share the backlog."""
+"""Reading kept pictures. It trails a crawl, and any number of processes can share a backlog."""
 
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
+from typing import Any, NamedTuple
 
 from umlatlas import reader
 from umlatlas.catalog import readings
 from umlatlas.catalog.changes import touch_image
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.readings import Backlog
+from umlatlas.catalog.tables import Row
 from umlatlas.classifier import descriptor_format
 from umlatlas.errors import UnreadableImage
 from umlatlas.pipelines.decoders import Decoders
@@ -17,6 +19,23 @@ from umlatlas.records import Failure, OnProgress, Progress, Read
 _SECONDS_BETWEEN_LOOKS = 0.25
 _BATCH = 64
 _FROM_THE_START = (-1, "")
+
+
+class Job(NamedTuple):
+    """What is done with each picture of a backlog."""
+
+    step: str
+    start: Callable[[Decoders, Row, str], Future[Any]]
+    columns: Callable[[Row, Any], dict[str, Any]]
+    """What to record of the answer, which is None if the picture could not be read."""
+
+
+def _text_columns(_: Row, answer: tuple[str, str] | None) -> dict[str, Any]:
+    text, method = answer or ("", None)
+    return {"text": text.replace("\0", " "), "method": method, "related": None}
+
+
+_WORDS = Job("Reading", lambda decoders, _, path: decoders.read(path), _text_columns)
 
 
 def backlog_of(crawl_id: int | None = None) -> Backlog:
@@ -38,14 +57,19 @@ def _hand_back(catalog: Catalog, holder: str) -> None:
 
 
 def read_backlog(
-    backlog: Backlog, catalog: Catalog, decoders: Decoders, on_progress: OnProgress, should_stop: Callable[[], bool]
+    backlog: Backlog,
+    catalog: Catalog,
+    decoders: Decoders,
+    on_progress: OnProgress,
+    should_stop: Callable[[], bool],
+    job: Job = _WORDS,
 ) -> Read:
-    """Each text is committed alone, so a stopped run loses only the pictures in hand."""
+    """Each answer is committed alone, so a stopped run loses only the pictures in hand."""
     holder = catalog.locks.take_first_free("read")
     try:
         _hand_back(catalog, holder)
         recover_readings(catalog)
-        return _read(backlog, holder, catalog, decoders, on_progress, should_stop)
+        return _read(backlog, holder, catalog, decoders, on_progress, should_stop, job)
     finally:
         catalog.locks.free(holder)
         recover_readings(catalog)
@@ -58,10 +82,11 @@ def _read(
     decoders: Decoders,
     on_progress: OnProgress,
     should_stop: Callable[[], bool],
+    job: Job,
 ) -> Read:
     with catalog.reading() as connection:
-        progress = Progress(found=backlog.size(connection), step="Reading")
-    in_hand: dict[Future[tuple[str, str]], tuple[str, str]] = {}
+        progress = Progress(found=backlog.size(connection), step=job.step)
+    in_hand: dict[Future[Any], tuple[Row, str]] = {}
     failures, after = [], _FROM_THE_START
     while not should_stop():
         while len(in_hand) <= decoders.size:
@@ -69,7 +94,7 @@ def _read(
                 if not (image := backlog.claim(connection, holder, after)):
                     break
             after, path = (image.version, image.id), catalog.files.path(image.id, image.format)
-            in_hand[decoders.read(path)] = image.id, path
+            in_hand[job.start(decoders, image, path)] = image, path
         if not in_hand:
             if after == _FROM_THE_START:
                 break
@@ -77,13 +102,14 @@ def _read(
             after = _FROM_THE_START
             continue
         for future in wait(in_hand, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
-            (image_id, path), text, method, error = in_hand.pop(future), "", None, None
+            (image, path), answer, error = in_hand.pop(future), None, None
             try:
-                text, method = future.result()
+                answer = future.result()
             except UnreadableImage as fault:
                 failures.append(Failure(path, error := str(fault)))
+            columns = job.columns(image, answer)
             with catalog.writing() as connection:
-                backlog.record(connection, image_id, text=text.replace("\0", " "), method=method, error=error)
+                backlog.record(connection, image.id, error=error, **columns)
             progress.done += 1
         progress.found = max(progress.found, progress.done)
         on_progress(progress)

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from umlatlas.classifier.descriptor_format import DIMENSIONS
-from umlatlas.indexer.interface import FACETS, FIELDS, Document
+from umlatlas.indexer.interface import FACETS, FIELDS, ROLES, Document
 
-LAYOUT = f"2/{DIMENSIONS}"
+LAYOUT = f"3/{DIMENSIONS}"
 """Raise the number when the mapping or the splitting of words changes: another layout counts as empty."""
 
 _LONGEST_KEYWORD = 8191  # Lucene refuses terms over 32,766 bytes, and a character takes up to four
@@ -29,6 +29,8 @@ MAPPING: dict[str, Any] = {
             name: {"type": "keyword", "eager_global_ordinals": True, "ignore_above": _LONGEST_KEYWORD}
             for name in FACETS
         },
+        **{role: {"type": "keyword"} for role in ROLES},
+        "classes": {"type": "integer"},
         "vector": {
             "type": "dense_vector",
             "element_type": "byte",
@@ -56,6 +58,7 @@ def source_of(document: Document) -> dict[str, Any]:
         "first_seen": datetime.fromtimestamp(document.first_seen, UTC).isoformat(),
         "words": {name: " ".join(words) for name, words in document.words.items()},
         **document.facets,
+        **({**document.structure.names, "classes": document.structure.classes} if document.structure else {}),
         # The server refuses a vector of zeros, which has no cosine.
         **({"vector": encoded(document.vector)} if document.vector and any(document.vector) else {}),
     }

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from umlatlas.indexer.elasticsearch.mapping import encoded
-from umlatlas.indexer.interface import FACETS, MOST_FACET_VALUES, MOST_SIMILAR, Query, Term
+from umlatlas.indexer.interface import FACETS, MOST_FACET_VALUES, MOST_SIMILAR, Counted, Named, Query, Term
 from umlatlas.indexer.words import SIGN_WEIGHTS
 
 Json = dict[str, Any]
@@ -55,6 +55,7 @@ def _matching(query: Query) -> Json:
         filters.append({"range": {"confidence": {"gte": query.min_confidence}}})
     if dates := {end: at for end, at in (("gte", query.since), ("lt", query.before)) if at is not None}:
         filters.append({"range": {"first_seen": dates | {"format": "epoch_second"}}})
+    filters += map(_structure, query.structure)
     unseen = {"term": {"audience": "owner" if query.public else "public"}}
     wanted, excluded = [_term(term) for term in query.terms if term not in query.spared], map(_term, query.excluded)
     if spared := [_term(term) for term in query.terms if term in query.spared]:
@@ -66,6 +67,15 @@ def _matching(query: Query) -> Json:
         return {"match_none": {}}
     nearest = {"query_vector": encoded(query.like), "k": MOST_SIMILAR, "num_candidates": _CANDIDATES}
     return {"knn": {"field": "vector", "filter": matching, **nearest}}
+
+
+def _structure(condition: Named | Counted) -> Json:
+    holds: Json
+    if isinstance(condition, Counted):
+        holds = {"range": {"classes": {"gte": condition.least, "lte": condition.most}}}
+    else:
+        holds = {"term": {condition.role: condition.name}}
+    return holds if condition.is_wanted else {"bool": {"must_not": holds}}
 
 
 def _term(term: Term) -> Json:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from umlatlas.indexer.embedded.arrays import Array
 from umlatlas.indexer.embedded.mirror import Mirror
-from umlatlas.indexer.embedded.scoring import by_likeness, by_words
+from umlatlas.indexer.embedded.scoring import by_likeness, by_structure, by_words
 from umlatlas.indexer.embedded.tables import SEEN_BY
 from umlatlas.indexer.interface import MOST_SIMILAR, Query
 
@@ -21,6 +21,8 @@ class Answer:
             matches, self._scores = by_words(connection, mirror, query, matches)
         if not query.terms:
             self._scores = rows["confidence"]
+        for condition in query.structure:
+            matches &= by_structure(connection, mirror, condition)
         if query.min_confidence:
             matches &= rows["confidence"] >= query.min_confidence
         if query.since is not None:

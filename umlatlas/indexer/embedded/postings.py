@@ -19,12 +19,20 @@ _MOST_SLOTS_REMEMBERED, _MOST_PHRASES_REMEMBERED = 16_000_000, 20_000
 _LONG_PHRASE = 8
 
 
+def role_word(role: str, name: str) -> str:
+    """No typed word has the arrow."""
+    return f"{role}→{name}"
+
+
+def _anywhere(document: Document) -> str:
+    names = document.structure.names if document.structure else {}
+    roles = (role_word(role, name) for role in names for name in names[role])
+    return " ".join([*map(" ".join, document.words.values()), *roles])
+
+
 def add_words(connection: sa.Connection, documents: Mapping[int, Document]) -> None:
     run = connection.exec_driver_sql
-    texts = {
-        key: (" ".join(map(" ".join, document.words.values())), " ".join(document.words["names"]))
-        for key, document in documents.items()
-    }
+    texts = {key: (_anywhere(document), " ".join(document.words["names"])) for key, document in documents.items()}
     # FTS5 must be told a document's words to forget them, and would keep them uncompressed.
     rows = [(key, documents[key].id, zlib.compress("\n".join(pair).encode(), 1)) for key, pair in texts.items()]
     run("INSERT INTO documents VALUES (?, ?, ?)", rows)

@@ -1,4 +1,4 @@
-"""Which documents answer a query's words or example, and how well."""
+"""Which documents answer a query's words, structure or example, and how well."""
 
 import math
 from collections.abc import Iterable
@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from umlatlas.indexer.embedded.arrays import Array, Records
 from umlatlas.indexer.embedded.mirror import Mirror
-from umlatlas.indexer.embedded.postings import Table, possible_phrases
-from umlatlas.indexer.interface import Phrase, Query
+from umlatlas.indexer.embedded.postings import Table, possible_phrases, role_word
+from umlatlas.indexer.interface import Counted, Named, Phrase, Query
 from umlatlas.indexer.words import SIGN_WEIGHTS
 
 _IN_FILE_NAME = 3
@@ -51,6 +51,15 @@ def by_words(connection: sa.Connection, mirror: Mirror, query: Query, visible: A
     matches &= spared_held >= query.least_spared
     # Far gentler than BM25, under which a mention in a small diagram beats a class's name in a large one.
     return matches, scores / np.sqrt(np.sqrt(1 + mirror.rows["length"] / _USUAL_LENGTH))
+
+
+def by_structure(connection: sa.Connection, mirror: Mirror, condition: Named | Counted) -> Array:
+    if isinstance(condition, Counted):
+        holds = (mirror.rows["classes"] >= condition.least) & (mirror.rows["classes"] <= condition.most)
+    else:
+        holds, word = np.zeros(len(mirror.rows), bool), role_word(condition.role, condition.name)
+        holds[mirror.postings.slots(connection, mirror.rows["key"], "anywhere", (word,))] = True
+    return holds if condition.is_wanted else ~holds
 
 
 def by_likeness(vectors: Records, like: bytes, candidates: Array) -> tuple[Array, Array]:

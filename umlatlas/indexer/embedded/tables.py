@@ -13,15 +13,15 @@ import sqlalchemy as sa
 from umlatlas.errors import AtlasError
 from umlatlas.indexer.interface import FACETS, START, Position
 
-_LAYOUT = 3
+_LAYOUT = 4
 """Raise this when the tables or the splitting of words change; existing indexes are then made again."""
 
 SEEN_BY = {"owner": 1, "public": 2, "all": 3}
 ROW = np.dtype(
     [("key", "<i8"), ("seen_by", "u1"), ("confidence", "<f8"), ("first_seen", "<i8"), ("length", "<f4")]
-    + [(facet, "<i4") for facet in FACETS]
+    + [(name, "<i4") for name in (*FACETS, "classes")]
 )
-"""A facet's column has the code of the document's first value, or 0."""
+"""A facet's column has the code of the document's first value, or 0. `classes` is -1 without a structure."""
 FURTHER_VALUE = np.dtype([("slot", "<i4"), ("code", "<i4")])
 REMOVAL = np.dtype([("key", "<i8")])
 

@@ -42,6 +42,7 @@ def _add_rows(connection: sa.Connection, state: State, documents: Sequence[Docum
     rows["confidence"] = [document.confidence for document in documents]
     rows["first_seen"] = [document.first_seen for document in documents]
     rows["length"] = [sum(map(len, document.words.values())) for document in documents]
+    rows["classes"] = [document.structure.classes if document.structure else -1 for document in documents]
     for facet in FACETS:
         values = [list(dict.fromkeys(document.facets[facet])) for document in documents]
         codes = give_codes(connection, facet, set[str]().union(*values))

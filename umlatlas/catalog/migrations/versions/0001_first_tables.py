@@ -142,6 +142,24 @@ def upgrade() -> None:
     )
     op.create_index("ix_sources_repository", "sources", ["repository"])
     op.create_table(
+        "corrections",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("image_id", sa.String(64), nullable=False),
+        sa.Column("rater", sa.Text(), nullable=False),
+        sa.Column("given", sa.DateTime(), nullable=False),
+        sa.Column("width", sa.Integer(), nullable=False),
+        sa.Column("notation", sa.Text()),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("content", sa.Text()),
+        sa.Column("description", sa.Text()),
+        sa.ForeignKeyConstraint(
+            ["image_id"],
+            ["images.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_corrections_image_id", "corrections", ["image_id"])
+    op.create_table(
         "fingerprints",
         sa.Column("image_id", sa.String(64), nullable=False),
         sa.Column("phash", sa.String(16), nullable=False),
@@ -234,6 +252,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("collection", "image_id"),
     )
     op.create_index("ix_members_image_id", "members", ["image_id"])
+    op.create_table(
+        "models",
+        sa.Column("image_id", sa.String(64), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("holder", sa.Text()),
+        sa.Column("error", sa.Text()),
+        sa.Column("type", sa.Text()),
+        sa.Column("notation", sa.Text()),
+        sa.Column("origin", sa.String(8)),
+        sa.Column("summary", sa.Text()),
+        sa.Column("content", sa.Text()),
+        sa.ForeignKeyConstraint(
+            ["image_id"],
+            ["images.id"],
+        ),
+        sa.PrimaryKeyConstraint("image_id"),
+    )
+    op.create_index("ix_models_backlog", "models", ["version", "image_id"])
+    op.create_index("ix_models_holder", "models", ["holder"])
     op.create_table(
         "readings",
         sa.Column("image_id", sa.String(64), nullable=False),
