@@ -1,11 +1,13 @@
 """What every search back end must do alike. The fixture `index` is each of them in turn, empty."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from umlatlas.indexer.interface import FACETS, FIELDS, MOST_FACET_VALUES, MOST_SIMILAR, START, Document, Query
+from umlatlas.indexer.structure import structure_of
 from umlatlas.indexer.words import forgiving, looser, parse_query, words_of
 
 EVERYTHING = Query()
@@ -43,6 +45,38 @@ def test_an_empty_index(index):
         found = index.search(query, 10, with_facets=True)
         assert (found.hits, found.total, found.facets) == ([], 0, {facet: {} for facet in FACETS})
         assert list(index.scan(query)) == []
+
+
+def modelled(id, classes, text="", **parents):
+    relations = [{"kind": kind, "target": name} for kind, name in parents.items()]
+    model = {"classes": [{"name": name} for name in classes.split(",")], "relations": relations}
+    return replace(document(id, text), structure=structure_of(json.dumps(model)))
+
+
+def test_structure(index):
+    put(
+        index,
+        modelled("a", "Order,OrderItem,Observer", "shop", realization="Observer"),
+        modelled("b", "order_items,Observable,Café,订单,Category", generalization="Observable", composition="Observer"),
+        modelled("c", "Address", "shop"),
+        document("d", "class Order extends Observer, in 3 classes"),
+        replace(document("e"), structure=structure_of(None)),
+    )
+    expected = {
+        "a": ["class:Order", "CLASS:orders", "extends:observer", "classes:3", "class:orderitem shop"],
+        "b": ["class:cafe", "class:订单", "class:categories", "extends:Observable", "classes:>3", "classes:5.."],
+        "ab": ['class:"order item"', "class:ORDER-ITEM", "classes:3..5", "classes:>=3", "classes:2-9"],
+        "c": ["shop -class:Order", "class:addresses", "classes:<3", "classes:..2", "classes:<=1"],
+        "de": ["-classes:>0"],
+        "e": ["classes:0"],
+        "d": ["class: Order", "class::Order", "class:", "class:**", "order observer", '"class:Order"'],
+        "": ["class:Item", "class:order class:address", "classes:<1", "cafe", "extends:Order"],
+    }
+    assert {text: matching(index, text) for texts in expected.values() for text in texts} == {
+        text: ids for ids, texts in expected.items() for text in texts
+    }
+    put(index, modelled("a", "Invoice"), gone=["b", "c"])
+    assert [matching(index, text) for text in ("class:order", "class:invoice classes:1")] == ["", "a"]
 
 
 def test_changes_replace_and_remove(index):

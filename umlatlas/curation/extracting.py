@@ -27,7 +27,13 @@ def extract(
     if notation not in (None, *NOTATIONS):
         raise UsageError(f"There is no notation called {notation!r}. The notations are: {', '.join(NOTATIONS)}.")
     for are_ids, run in groupby(images, lambda image: isinstance(image, str) and is_an_id(image)):
-        if are_ids:
-            yield from open_models().extract(list(map(str, run)), notation, text, overlay)
+        given = list(run)
+        if not are_ids:
+            yield from extract_paths([Path(path).expanduser() for path in given], settings, notation, text, overlay)
+            continue
+        try:
+            models = open_models()
+        except UsageError as error:
+            yield from (Failure(str(id), f"it is no file. {error}".rstrip(".")) for id in given)
         else:
-            yield from extract_paths([Path(path).expanduser() for path in run], settings, notation, text, overlay)
+            yield from models.extract(list(map(str, given)), notation, text, overlay)

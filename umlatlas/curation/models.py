@@ -119,8 +119,8 @@ class Models:
     def _start(self, decoders: Decoders, diagram: Diagram, notation: str | None) -> Future[Extraction] | None:
         """None if the atlas has the answer."""
         stored = self.get(diagram.id)
-        is_known = stored.origin == "person" or stored.is_read or (diagram.reviewed and diagram.type not in NOTATIONS)
-        if is_known and notation in (None, stored.type):
+        has_none = diagram.type not in NOTATIONS and (diagram.reviewed or stored.written)
+        if (stored.origin == "person" or stored.is_read or has_none) and notation in (None, stored.type):
             return None
         return decoders.read_model(_pixels(diagram), notation or (diagram.type if diagram.type in NOTATIONS else None))
 

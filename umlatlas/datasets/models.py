@@ -7,6 +7,7 @@ from umlatlas.catalog.models import standing_models
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import Row
 from umlatlas.datasets.pixels import Sample
+from umlatlas.errors import AtlasError
 from umlatlas.notation.correcting import rescaled
 from umlatlas.notation.extraction import NOTATIONS
 
@@ -24,7 +25,8 @@ class ModelColumns:
         with self._catalog.reading() as connection:
             rows = standing_models(connection, [sample["id"] for sample in samples])
         for sample in samples:
-            row = rows[sample["id"]]
+            if not (row := rows.get(sample["id"])):
+                raise AtlasError(f"{sample['id'][:12]} was removed during the export. Export again.")
             sample[MODEL], sample[ORIGIN] = (_text(row), row.origin) if row.content else ("", "")
             self.origins[sample[ORIGIN]] += 1
             self.unread += sample["label"] in NOTATIONS and not row.notation

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from umlatlas.errors import AtlasError, UsageError
+from umlatlas.notation.extraction import Account, Stored
 from umlatlas.records import Diagram, Health, Hit, ImageId, Results, Run
 from umlatlas.web.asking import Search
 from umlatlas.web.visit import Visit
@@ -15,6 +16,7 @@ _PLAIN_OUTCOMES = {"running", "queued", "done", "count reached", "out of time", 
 @dataclass(frozen=True)
 class Details:
     diagram: Diagram
+    model: Account
     revisions: list[Diagram]
     similar: list[Hit] | None
     """None where the index cannot say."""
@@ -45,16 +47,16 @@ def example(visit: Visit, asked: Search) -> bytes | ImageId | None:
     return visit.uploads.get(asked.upload) if asked.upload else ImageId(asked.like) if asked.like else None
 
 
-def details(visit: Visit, id: str) -> Details:
-    found = visit.atlas.show(id, public=visit.public)
+def details(visit: Visit, stored: Stored) -> Details:
+    found = visit.atlas.show(stored.id, public=visit.public)
     revisions = visit.atlas.revisions(found.id, public=visit.public)
     listed = {found.id, *(each.id for each in revisions)}
     try:
         nearest = visit.atlas.search(like=ImageId(found.id), limit=_MOST_SIMILAR + len(listed), public=visit.public)
     except AtlasError:
-        return Details(found, revisions, None)
+        return Details(found, stored.account(), revisions, None)
     similar = [hit for hit in nearest.hits if hit.id not in listed]
-    return Details(found, revisions, similar[:_MOST_SIMILAR])
+    return Details(found, stored.account(), revisions, similar[:_MOST_SIMILAR])
 
 
 def overview(visit: Visit) -> Overview:

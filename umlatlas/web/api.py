@@ -39,8 +39,8 @@ def search_by_picture(
 
 @router.get("/api/diagrams/{id}", response_model=answers.Details)
 def one_diagram(visit: Visiting, id: str) -> Response:
-    """A diagram with its text and every sighting, its revisions and similar diagrams. An id's start is enough."""
-    return json_response(answers.details(visit, id))
+    """A diagram with its text, sightings and model, its revisions and similar diagrams. An id's start is enough."""
+    return json_response(answers.details(visit, visit.atlas.models.get(id, visit.public)))
 
 
 @router.put("/api/diagrams/{id}/type", response_model=Diagram)
@@ -53,7 +53,7 @@ def change_the_type(
 
 @router.delete("/api/diagrams/{id}", response_model=Removed)
 def remove(visit: Owning, id: str) -> Response:
-    """Delete a picture with its copies and labels, and keep it out of later crawls. For the owner only."""
+    """Delete a picture with its copies, labels and model, and keep it out of later crawls. For the owner only."""
     return json_response(visit.atlas.remove(ImageId(visit.atlas.show(id).id)))
 
 

@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 
 from umlatlas.atlas import Atlas
 from umlatlas.errors import AtlasError
-from umlatlas.web import api, collecting, exporting, pages, pictures, reviewing, signing_in
+from umlatlas.web import api, collecting, exporting, modelling, pages, pictures, reviewing, signing_in
 from umlatlas.web.access import Access
 from umlatlas.web.guard import Guard
 from umlatlas.web.problems import answer_error
@@ -23,8 +23,16 @@ def make_app(atlas: Atlas, on_loopback: bool) -> ASGIApp:
     app = FastAPI(
         title="umlatlas", version=version("umlatlas"), description=api.DESCRIPTION, docs_url=None, redoc_url=None
     )
-    routers = api.router, pictures.router, reviewing.api, collecting.api, exporting.router
-    for router in (*routers, pages.router, reviewing.pages, collecting.pages, signing_in.router):
+    routers = (
+        api.router,
+        modelling.api,
+        pictures.router,
+        modelling.files,
+        reviewing.api,
+        collecting.api,
+        exporting.router,
+    )
+    for router in (*routers, pages.router, modelling.pages, reviewing.pages, collecting.pages, signing_in.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (AtlasError, HTTPException, RequestValidationError, Exception):

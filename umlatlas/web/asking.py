@@ -25,7 +25,11 @@ class FromAForm(BaseModel):
 
 
 class Search(FromAForm):
-    q: str = Field(default="", max_length=LONGEST_QUERY, description='Words, "quoted phrases" and -unwanted words.')
+    q: str = Field(
+        default="",
+        max_length=LONGEST_QUERY,
+        description='Words, "quoted phrases", -unwanted words, class:Order, extends:Observer and classes:5..10.',
+    )
     like: str | None = Field(default=None, max_length=64, description="A diagram's id: the most similar come first.")
     upload: str | None = Field(
         default=None, description="In place of `like`, a picture that was dropped on the search page."

@@ -44,6 +44,7 @@ class ExportForm(FromAForm):
     seed: int | None = None
     resize: int | None = Field(default=None, description="The longer side, in pixels.")
     flatten: bool = Field(default=False, description="Make every picture an opaque RGB PNG.")
+    models: bool = Field(default=False, description="Add the models that have been read, as JSON.")
     private: bool = Field(default=False, description="Take private repositories, and name local files.")
     name: str | None = None
     author: str | None = Field(default=None, description="`Family, Given`, with semicolons between authors.")

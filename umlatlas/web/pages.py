@@ -7,7 +7,7 @@ from fastapi import APIRouter, File, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from umlatlas.labels import NOT_UML, UML
-from umlatlas.records import ImageId
+from umlatlas.records import UNMODELLED, ImageId
 from umlatlas.web import answers, filters, reference
 from umlatlas.web.asking import Search
 from umlatlas.web.limits import LONGEST_QUERY
@@ -28,6 +28,7 @@ def search(visit: Visiting, asked: Annotated[Search, Query()]) -> Response:
         "search.html",
         asked=asked,
         results=results,
+        unmodelled=UNMODELLED.format(results.unmodelled),
         facets=filters.facets(asked, results.facets),
         chosen=filters.chosen(asked),
         marker=Marker(visit.atlas, asked.q),
@@ -45,12 +46,13 @@ def upload(visit: Visiting, image: Annotated[bytes, File()]) -> Response:
 def diagram(
     visit: Visiting, id: str, q: Annotated[str, Query(max_length=LONGEST_QUERY)] = "", saved: bool = False
 ) -> Response:
-    details = answers.details(visit, id)
+    details = answers.details(visit, stored := visit.atlas.models.get(id, visit.public))
     others = (*NOT_UML, *details.diagram.probabilities, *visit.atlas.settings.keep, details.diagram.type)
     return page(
         visit,
         "diagram.html",
         **vars(details),
+        stored=stored,
         asked=Search(q=q),
         marker=Marker(visit.atlas, q),
         types={"UML": UML, "Not UML": [name for name in dict.fromkeys(others) if name not in UML]},

@@ -23,6 +23,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters |= wording.FILTERS
+_TEMPLATES.tests |= wording.TESTS
 _TEMPLATES.globals |= {"limits": limits, "asked": Search(), "json_url": None}
 
 

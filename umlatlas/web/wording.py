@@ -11,14 +11,29 @@ from markupsafe import Markup
 
 from umlatlas.indexer.documents import short_name
 from umlatlas.labels import GROUPS, REJECTED
+from umlatlas.notation.members import member_text
+from umlatlas.notation.prose import describe_unread
+from umlatlas.notation.prose.description import SURE
 from umlatlas.records import Diagram, SavedCollection, Sighting
+from umlatlas.web.model_form import node_names
 
 _TYPE_NAMES = {"er": "ER", "bpmn": "BPMN", "istar": "iStar", REJECTED: "not UML"}
+_FORMAT_NAMES = {"plantuml": "PlantUML", "istarml": "iStarML", "pistar": "piStar", "text": "Text"}
+_ENOUGH_FOR_ALT_TEXT = 500
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
 
 def type_name(label: str) -> str:
     return _TYPE_NAMES.get(label, label.replace("_", " "))
+
+
+def format_name(format: str) -> str:
+    return _FORMAT_NAMES.get(format, format.upper())
+
+
+def alt_text(diagram: Diagram) -> str:
+    opening = diagram.text and diagram.text[:_ENOUGH_FOR_ALT_TEXT]
+    return diagram.summary or describe_unread(diagram.type, opening).summary
 
 
 def licence_name(folded: str) -> str:
@@ -101,10 +116,12 @@ def with_code(text: str) -> Markup:
 
 
 _NAMES = (type_name, licence_name, group, name, place, origin, makeup, is_link, mood, with_code)
+_MODELS = (format_name, alt_text, member_text, node_names)
 _AMOUNTS = (counted, day, clock, duration)
 FILTERS: dict[str, Callable[..., Any]] = {
     "number": "{:,}".format,
     "percent": "{:.0%}".format,
     "shell_word": shlex.quote,
-    **{each.__name__: each for each in (*_NAMES, *_AMOUNTS)},
+    **{each.__name__: each for each in (*_NAMES, *_MODELS, *_AMOUNTS)},
 }
+TESTS: dict[str, Callable[..., bool]] = {"unsure": lambda part: part.confidence < SURE}

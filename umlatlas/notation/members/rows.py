@@ -7,6 +7,7 @@ from umlatlas.notation.members.multiplicity import as_multiplicity
 from umlatlas.notation.members.spelling import has_letters, masked, partition_outside, split_outside, tidy
 from umlatlas.notation.members.typed_names import is_surely_a_type, name_and_type
 from umlatlas.notation.model import Member, Visibility
+from umlatlas.notation.names import one_line
 
 # PlantUML and Eclipse draw these shapes for the four visibilities. OCR has Chinese characters for some.
 _MARKS: dict[Visibility, str] = {"public": "+†十○●◯", "private": "-一□■口", "protected": "#♯井◇◆♦", "package": "~△▲"}
@@ -35,6 +36,20 @@ _SECTION_TITLE = re.compile(
 )
 # These are common names of attributes too, so only the spelling that a tool gives them counts.
 _TOOL_TITLES = {"Events", "Members", "Navigation Properties", "Scalar Properties", "Responsibilities", "constraints"}
+
+
+def member_text(member: Member) -> str:
+    """As UML writes it."""
+    parts = (
+        member.visibility and _MARKS[member.visibility][0],
+        member.name if member.parameters is None else f"{member.name}({member.parameters})",
+        member.type and f": {member.type}",
+        member.multiplicity and f"[{member.multiplicity}]",
+        member.default and f"= {member.default}",
+        "{static}" * member.static,
+        "{abstract}" * member.abstract,
+    )
+    return one_line(" ".join(filter(None, parts)))
 
 
 def parse_member(text: str, confidence: float = 1.0) -> Member | None:
