@@ -218,6 +218,53 @@ def formulas(rng: random.Random, size: int) -> Pair:
     return node("Formula", source), node("Expression", result)
 
 
-DEVELOPMENT: list[Case] = [inheritance, java, petri_net, directory, packages, stack_code, formulas]
-UNSEEN: list[Case] = [entities, workflow, services]
-"""First run when the learner was finished."""
+def invoices(rng: random.Random, size: int) -> Pair:
+    """Paid orders grouped under their customers, each line with the tax class of the product that it refers to."""
+    customers = {word(rng): rng.choice(["private", "business"]) for _ in range(1 + size // 8)}
+    products = {word(rng): rng.choice(["food", "book", "tool"]) for _ in range(1 + size // 6)}
+    orders = [
+        (order, rng.choice(list(customers)), rng.choice(["paid", "paid", "open"]), [
+            (rng.choice(list(products)), str(rng.randint(1, 500))) for _ in lines
+        ])
+        for order, lines in groups(rng, max(1, size - len(customers) - len(products))).items()
+    ]  # fmt: skip
+    shop = [node("Customer", *each) for each in customers.items()] + [
+        node("Product", *each) for each in products.items()
+    ]
+    shop += [node("Order", *head, *(node("Line", *line) for line in lines)) for *head, lines in orders]
+    accounts = []
+    for customer, kind in customers.items():
+        bills = [
+            node("Invoice", f"INV-{order.upper()}", *(
+                node("Item", amount, product, "full" if products[product] == "tool" else "reduced")
+                for product, amount in lines
+            ))
+            for order, buyer, state, lines in orders
+            if (buyer, state) == (customer, "paid")
+        ]  # fmt: skip
+        accounts += [node("Company" if kind == "business" else "Person", customer.capitalize(), *bills)] * bool(bills)
+    return node("Shop", *shop), node("Ledger", *accounts)
+
+
+def statechart(rng: random.Random, size: int) -> Pair:
+    """Composite states flattened. Their transitions leave from every substate, and enter at the first."""
+    composites = groups(rng, max(1, size * 2 // 3))
+    exits = {name: list[tuple[str, str]]() for name in composites}
+    for _ in range(size - max(1, size * 2 // 3)):
+        exits[rng.choice(list(composites))].append((word(rng), rng.choice(list(composites))))
+    flat = {name: [f"{name}_{each}" for each in inner] or [name] for name, inner in composites.items()}
+    chart = [
+        node("State", name, *(node("Substate", each) for each in inner), *(node("Exit", *each) for each in exits[name]))
+        for name, inner in composites.items()
+    ]
+    states = [
+        node("State", state, *(node("On", event, flat[target][0]) for event, target in exits[name]))
+        for name in composites
+        for state in flat[name]
+    ]
+    return node("Chart", *chart), node("Machine", *states)
+
+
+DEVELOPMENT: list[Case] = [inheritance, java, petri_net, directory, packages, stack_code, formulas, entities]
+UNSEEN: list[Case] = [workflow, services, invoices, statechart]
+"""The learner was not changed to suit these."""

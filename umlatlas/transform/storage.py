@@ -74,7 +74,7 @@ def read_model(file: Path) -> tuple[Description, Weights]:
     """Raises ValueError for a file that is something else."""
     try:
         with file.open("rb") as opened, np.lib.npyio.NpzFile(opened, allow_pickle=False) as arrays:
-            description = TypeAdapter(Description).validate_json(arrays.zip.read(_DESCRIPTION))
+            description = TypeAdapter(Description).validate_json(bytes(arrays[_DESCRIPTION]))
             return description, {name: np.asarray(arrays[name], np.float32) for name in arrays if name != _DESCRIPTION}
     except OSError as error:
         raise UsageError(f"Cannot read {file}: {error.strerror}.") from error

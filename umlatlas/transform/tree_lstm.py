@@ -6,6 +6,7 @@ their number in the input and restored afterwards. Nothing is copied: each label
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import torch
@@ -43,7 +44,7 @@ def _canonical(nodes: Nodes, variables: dict[str, str]) -> list[str]:
 def _binary(nodes: Nodes, variables: dict[str, str], numbers: dict[str, int]) -> _Binary:
     rights = [-1] * len(nodes)
     for children in nodes.children:
-        for child, following in zip(children, children[1:], strict=False):
+        for child, following in pairwise(children):
             rights[child] = following
     symbols = [numbers.get(each, _UNKNOWN) for each in _canonical(nodes, variables)]
     return _Binary(symbols, [children[0] if children else -1 for children in nodes.children], rights)
@@ -90,7 +91,7 @@ class _Network(LightningModule):
             cell = cell + (keep_right + 1).sigmoid() * memory[:, 1]
             states = states.index_copy(0, nodes, torch.cat([show.sigmoid() * cell.tanh(), cell], 1))
         sizes = [len(tree.symbols) for tree in trees]
-        encoded = nn.utils.rnn.pad_sequence(list(states[:-1, :_WIDTH].split(sizes)), batch_first=True)
+        encoded = nn.utils.rnn.pad_sequence(list(torch.split(states[:-1, :_WIDTH], sizes)), batch_first=True)
         padding = torch.arange(max(sizes)) >= torch.tensor(sizes)[:, None]
         return encoded, padding, _Level(states[roots, :_WIDTH], states[roots, _WIDTH:], torch.arange(len(trees)))
 
@@ -137,7 +138,7 @@ def learn_tree_lstm(
     def batches() -> Iterator[list[tuple[_Binary, _Binary]]]:
         for epoch in range(_EPOCHS):
             on_progress(Progress(found=_EPOCHS, done=epoch, step="Training"))
-            for chosen in torch.randperm(len(examples)).split(_BATCH):
+            for chosen in torch.split(torch.randperm(len(examples)), _BATCH):
                 yield [examples[at] for at in chosen.tolist()]
 
     with seeded(seed):

@@ -15,11 +15,12 @@ from umlatlas.transform.pointer.beliefs import RARE, Beliefs, Counts, Looks
 from umlatlas.transform.pointer.explanation import DOUBT, Example, Explanation, Walk
 from umlatlas.transform.pointer.graph import Graph
 from umlatlas.transform.pointer.routes import LARGEST_TO_EXPLORE, Route, cost, explore
+from umlatlas.transform.pointer.settling import settle, sound_rules
 from umlatlas.transform.pointer.slots import Seat, Slot, seat_targets
 from umlatlas.transform.pointer.spelling import Target
 
 _HANDIEST_SIZE, _MOST_SAMPLED, _MOST_ENDS, _MOST_RESCUE_ENDS = 60, 80, 1_000_000, 4_000_000
-_MOST_CONSIDERED = 1000
+_MOST_CONSIDERED, _MOST_FOR_RULES = 1000, 400
 _ROUNDS, _SOFT_ROUNDS = 11, 5
 _RESCUED, _IMPOSSIBLE, _ANOTHER_WAY = 0.02, -1000, 1
 
@@ -89,6 +90,8 @@ def _align(
     example: Callable[[int, Walk], Example], count: int, beliefs: Beliefs, on_progress: OnProgress
 ) -> list[Aligned]:
     known, aligned, rescue_ends = beliefs.known_routes(), [], 0
+    explanations = (Explanation(example(at, known.follow), beliefs) for at in range(min(count, _MOST_FOR_RULES)))
+    sound = sound_rules(each for each in explanations if each.is_possible)
     for at in range(count):
         on_progress(Progress(found=count, done=at, step="Aligning the pairs"))
         explanation = Explanation(it := example(at, known.follow), beliefs)
@@ -98,7 +101,7 @@ def _align(
             explanation = Explanation(it := example(at, explore), beliefs, lambda route: RARE * 0.5 ** cost(route))
             rescue_ends += len(it.fans.ends)
         if explanation.is_possible:
-            aligned.append(Aligned(it.graph, it.seats, explanation.settle()))
+            aligned.append(Aligned(it.graph, it.seats, settle(explanation, sound)))
             if is_rescued:
                 for seat, route in zip(it.seats[1:], aligned[-1].routes, strict=True):
                     beliefs.routes.setdefault(seat.slot, {}).setdefault(route, _RESCUED)
@@ -126,7 +129,7 @@ def _estimate(sample: list[Example], looks: Looks, start: _Start) -> tuple[float
 
 
 def _agree_on_tokens(seats: list[Seat]) -> None:
-    """Where several tokens give a text, take the one that fits its slot most often, or else is most needed elsewhere."""
+    """Where several tokens give a text, take the one that fits its slot most often, or is most needed elsewhere."""
     keys = [(seat.slot, "" if seat.target.text.isdigit() else seat.target.constant) for seat in seats]
     fitting = [seat.target.tokens_at(seat.target.source) for seat in seats]
     fits = Counter((key, token) for key, tokens in zip(keys, fitting, strict=True) for token in tokens)

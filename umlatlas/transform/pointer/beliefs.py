@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from umlatlas.transform.pointer.graph import Graph
 from umlatlas.transform.pointer.routes import Route, Routes, cost, detours
-from umlatlas.transform.pointer.slots import Seat, Slot
+from umlatlas.transform.pointer.slots import CONSTANT, Seat, Slot
 from umlatlas.transform.pointer.tokens import CASES
 from umlatlas.transform.vocabulary import LAST_ORDINAL, Place, Vocabulary
 
 RARE = 1e-4
 _LEAST_COUNT, _DISCOUNT, _SHARPENING = 0.01, 0.8, 1.4
-_DEFINITION, _DETOUR = 0.1, 0.5
+_DISCOUNT_FOR_CONSTANTS, _DEFINITION, _DETOUR = 0.97, 0.1, 0.5
 _LIKING = {token: 0.97**rank for rank, token in enumerate(CASES)}
 _LIKING_FOR_CONSTANTS, _LIKING_FOR_NUMBERS = 0.9, 0.6
 
@@ -24,7 +24,7 @@ Context = tuple[str, int, str]
 
 
 class Looks:
-    """Input nodes look alike if they have one place, one kind and the same flags. Arrays have a number for each look."""
+    """Input nodes look alike if they have one place, one kind and the same flags. Arrays hold a number a look."""
 
     def __init__(self, graphs: Sequence[Graph], outputs: Sequence[list[Seat]]) -> None:
         self._numbers: dict[tuple[str, Place, frozenset[str]], int] = {}
@@ -41,7 +41,7 @@ class Looks:
         return self._numbers.setdefault((graph.kinds[node], place, frozenset(flags)), len(self._numbers))
 
     def _for_parents(self, vocabulary: Vocabulary) -> Floats:
-        """What has children comes from an element and not from a leaf of it, unless that is a reference or in a list."""
+        """What has children comes from an element, not a leaf of it, unless that is a reference or in a list."""
         places = [place for _, place, _ in self._numbers]
         lists = {above for above, role in places if role == str(LAST_ORDINAL)}
         referring = {place for place, _ in vocabulary.references}
@@ -98,7 +98,8 @@ class Beliefs:
         known, sources = self._tokens.get((seat.context, token)), seat.target.options[token]
         weights = np.full(len(looks), 0.2) if known is None else known[looks]
         if sources is None:
-            return weights * _LIKING_FOR_CONSTANTS * (self._hints[token][looks] if seat.is_nameless else 1)
+            hinted: Floats = weights * self._hints[token][looks] if seat.is_nameless else weights
+            return hinted * _LIKING_FOR_CONSTANTS
         possible = np.zeros(len(looks))
         possible[sources] = weights[sources] * _LIKING.get(token, _LIKING_FOR_NUMBERS)
         possible[seat.definitions] *= _DEFINITION
@@ -117,7 +118,9 @@ def _eligible(chosen: Floats, present: Floats, looks: Looks) -> Floats:
 def _route_weights(slot: Slot, counts: dict[Route, float], is_sharp: bool) -> dict[Route, float]:
     """They add up to 1 for each role that routes start from, or less if that role is seldom the start."""
     power = _SHARPENING if is_sharp else 1
-    liked = {route: (n * _DISCOUNT ** cost(route)) ** power for route, n in counts.items() if n > _LEAST_COUNT}
+    # A constant's source gains little in each round, which must not all be lost for lying far away.
+    discount = _DISCOUNT_FOR_CONSTANTS if slot[1] == CONSTANT else _DISCOUNT
+    liked = {route: (n * discount ** cost(route)) ** power for route, n in counts.items() if n > _LEAST_COUNT}
     sums, support = defaultdict[str, float](float), defaultdict[str, float](float)
     for route, weight in liked.items():
         sums[route[0]] += weight
@@ -125,5 +128,5 @@ def _route_weights(slot: Slot, counts: dict[Route, float], is_sharp: bool) -> di
     shares = {role: n / (n + 1) * (n / max(support.values())) ** (power - 1) for role, n in support.items()}
     weights = {route: weight / sums[route[0]] * shares[route[0]] for route, weight in liked.items()}
     # Other things being equal, what is nested in the output is nested in the input.
-    detour = _DETOUR if slot[2] <= 0 else 1
+    detour = _DETOUR if slot[2] <= 0 and slot[1] != CONSTANT else 1
     return {route: weight * detour ** detours(route) for route, weight in weights.items() if weight > RARE}

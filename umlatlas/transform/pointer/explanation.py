@@ -1,8 +1,8 @@
-"""One example under the aligner's beliefs: the inside, outside and best-path passes of a hidden Markov tree."""
+"""One example under the aligner's beliefs: the inside and outside passes of a hidden Markov tree."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,13 +14,23 @@ from umlatlas.transform.pointer.graph import Ends, Graph
 from umlatlas.transform.pointer.routes import Route
 from umlatlas.transform.pointer.slots import Seat, Slot
 
-_TIE, _LOOSE = 0.4, 10
+TIE = 0.4
+"""What fits this well, beside the best, is as good."""
+_LOOSE = 10
 DOUBT = 0.5
 """A list's members say much the same about their parent's source, and must not outvote the parent's own name."""
 _STRICTNESS = 2
 """Above 1, since a transformation leaves nothing to chance: two exact routes are better than a loose one."""
 
 Walk = Callable[[Graph, int], Iterable[tuple[Route, Ends]]]
+
+
+class Option(NamedTuple):
+    source: int
+    route: Route
+    weight: float
+    fit: float
+    """How well the source explains the target's subtree."""
 
 
 class _Fans(NamedTuple):
@@ -69,7 +79,7 @@ class Explanation:
         self, example: Example, beliefs: Beliefs, untried: Callable[[Route], float] | None = None, doubt: float = DOUBT
     ) -> None:
         """`untried` gives every route some weight. At a `doubt` of 1, a list counts as one member."""
-        self._example, self._eligible = example, beliefs.eligible
+        self.example, self._eligible = example, beliefs.eligible
         prior = np.array([untried(route) for route in example.routes]) if untried else 0
         self._fans: dict[Slot, tuple[_Fans, Floats]] = {}
         for slot in {seat.slot for seat in example.seats[1:]}:
@@ -90,8 +100,8 @@ class Explanation:
         ) and bool(self._inside[0, 0])
 
     def _pass_up(self, members: list[int], power: float) -> bool:
-        """A fan should be just the list that it makes. Any other ends leave a choice, and too few must be used twice."""
-        seats, parent = self._example.seats, self._inside[self._example.seats[members[0]].anchor]
+        """A fan should be just the list that it makes. Other ends leave a choice, and too few must be used twice."""
+        seats, parent = self.example.seats, self._inside[self.example.seats[members[0]].anchor]
         claimed = self._compete(members) if len(members) > 1 else None
         exact: dict[Slot, Floats] = {}
         for at in members:
@@ -103,7 +113,7 @@ class Explanation:
             best = np.maximum.reduceat(at_ends, fans.offsets)
             self._weights[at] = exact[seat.slot]
             if seat.alike > 1 and seat.is_nameless:
-                fitting = np.add.reduceat(at_ends >= _TIE * np.repeat(best, fans.sizes), fans.offsets, dtype=np.intp)
+                fitting = np.add.reduceat(at_ends >= TIE * np.repeat(best, fans.sizes), fans.offsets, dtype=np.intp)
                 self._weights[at] = exact[seat.slot] * np.minimum(1, fitting / seat.alike) ** _STRICTNESS
             elif seat.alike > 1:
                 self._weights[at] = exact[seat.slot] * np.sqrt(np.minimum(1, fans.sizes / seat.alike))
@@ -120,9 +130,9 @@ class Explanation:
         offered: Floats | Ints = fans.sizes
         if seat.is_copied_leaf and not seat.is_listed:
             # A small example makes a loose route look exact, so a single name asks what the route is like in all.
-            offered = np.maximum(offered, self._example.is_loose[fans.routes] * _LOOSE)
+            offered = np.maximum(offered, self.example.is_loose[fans.routes] * _LOOSE)
         if seat.slot in self._eligible:
-            offered = np.add.reduceat(self._eligible[seat.slot][self._example.looks][fans.ends], fans.offsets)
+            offered = np.add.reduceat(self._eligible[seat.slot][self.example.looks][fans.ends], fans.offsets)
         # A list of containers may well be filtered by something that only the network can see.
         exactness: Floats = (used / np.maximum(offered, used)) ** (
             1 if seat.is_listed and seat.slot[2] < 0 else _STRICTNESS
@@ -135,7 +145,7 @@ class Explanation:
 
     def _compete(self, members: list[int]) -> Floats:
         """Weaken the sources that several members of a list want, and say how far each is wanted at all."""
-        roles, seats, inside = self._example.roles, self._example.seats, self._inside[members]
+        roles, seats, inside = self.example.roles, self.example.seats, self._inside[members]
         same_role = roles == np.arange(roles.max() + 1)[:, None]
         best = (inside[:, None, :] * same_role).max(2)[:, roles]
         wishes = _share(inside, (inside @ same_role.T)[:, roles]) * _share(best, best.max(1, keepdims=True))
@@ -147,7 +157,7 @@ class Explanation:
         return claimed
 
     def count_into(self, counts: Counts) -> None:
-        example, size = self._example, len(self._example.graph)
+        example, size = self.example, len(self.example.graph)
         posterior = np.zeros_like(self._inside)
         posterior[0, 0] = 1
         np.add.at(counts.present, example.looks, 1)
@@ -168,60 +178,17 @@ class Explanation:
             for route in np.flatnonzero(found > RARE).tolist():
                 counts.routes[slot][example.routes[route]] += found[route]
 
-    def settle(self) -> list[Route]:
-        """Give each target its likeliest source and token. Equal siblings take equal sources in turn."""
-        graph, seats, taken = self._example.graph, self._example.seats, []
-        uses: Counter[tuple[object, int]] = Counter()
-        for at, seat in enumerate(seats[1:], 1):
-            scores, routes = self._sources(at)
-            source = max(scores, key=scores.__getitem__)
-            if len(scores) > 1:
-                tied = self._tied(at, source, scores, routes)
-                twin = (seat.parent, seat.slot[1], seat.texts)
-                # What closes the previous sibling's source, as in postfix order, goes before what opens next.
-                closing = graph.lineage(seats[at - 1].target.source)[1:] if seat.after else []
-                source = min(tied, key=lambda end: (uses[twin, end], -end if end in closing else end + 1))
-                uses[twin, source] += 1
-            seat.target.source = source
-            seat.target.token = max((each[source], token) for token, each in self._emissions[at].items())[1]
-            taken.append(routes[source])
-        return taken
+    def options(self, at: int, start: int) -> Iterator[Option]:
+        """All that a seat's routes reach from its anchor's source."""
+        fans, weights = self._fans[self.example.seats[at].slot][0], self._weights[at]
+        for fan in np.flatnonzero(fans.starts == start).tolist():
+            route, ends = self.example.routes[fans.routes[fan]], fans.ends[fans.offsets[fan] :][: fans.sizes[fan]]
+            for end, fit in zip(ends.tolist(), self._inside[at][ends].tolist(), strict=True):
+                yield Option(end, route, weights[fan], fit)
 
-    def _tied(self, at: int, best: int, scores: dict[int, float], routes: dict[int, Route]) -> list[int]:
-        graph, seat = self._example.graph, self._example.seats[at]
-        if seat.is_nameless:
-            # Without a name, only the order tells which source it is. The route says nothing.
-            inside = self._inside[at]
-            return [
-                end for end in scores if graph.kinds[end] == graph.kinds[best] and inside[end] >= _TIE * inside[best]
-            ]
-        anchor = self._example.seats[seat.anchor].target.source
-        if seat.target.children and best not in graph.descendants(anchor):
-            # Of several elements that would do, it is one that refers to the anchor's source.
-            referring = {end for move, ends in graph.hops.get(anchor, {}).items() if ">" not in move for end in ends}
-            alike = [end for end in scores if graph.roles[end] == graph.roles[best]]
-            if related := [end for end in alike if referring.intersection(graph.lineage(end)[:2])]:
-                best, scores = max(related, key=scores.__getitem__), {end: scores[end] for end in related}
-        return [
-            end
-            for end, score in scores.items()
-            if score >= _TIE * scores[best] and (graph.depths[end] == graph.depths[best] or routes[end] == routes[best])
-        ]
-
-    def _sources(self, at: int) -> tuple[dict[int, float], dict[int, Route]]:
-        """Given the anchor's source: the score of each possible one, and the likeliest route to it."""
-        seats, weights = self._example.seats, self._weights[at]
-        fans = self._fans[seats[at].slot][0]
-        scores: dict[int, float] = defaultdict(float)
-        routes = {}
-        from_parent = np.flatnonzero(fans.starts == seats[seats[at].anchor].target.source).tolist()
-        for fan in sorted(from_parent, key=weights.__getitem__):
-            ends = fans.ends[fans.offsets[fan] : fans.offsets[fan] + fans.sizes[fan]]
-            for end in ends[self._inside[at][ends] > 0].tolist():
-                scores[end] += weights[fan] * self._inside[at, end]
-                routes[end] = self._example.routes[fans.routes[fan]]
-        return scores, routes
+    def token(self, at: int, source: int) -> str:
+        return max((each[source], token) for token, each in self._emissions[at].items())[1]
 
 
-def _share(part: Floats, whole: Floats | int) -> Floats:
+def _share(part: Floats, whole: Floats | Ints | int) -> Floats:
     return part / np.maximum(whole, 1e-200)

@@ -13,32 +13,36 @@ from umlatlas.transform.pointer.network import Network
 from umlatlas.transform.pointer.realignment import realign
 from umlatlas.transform.pointer.routes import LARGEST_TO_EXPLORE
 from umlatlas.transform.pointer.spelling import spell_outputs
-from umlatlas.transform.pointer.training import train
+from umlatlas.transform.pointer.training import Course, train
 from umlatlas.transform.storage import Weights
 from umlatlas.transform.trees import Pair
 from umlatlas.transform.vocabulary import Vocabulary
 
 _ENOUGH = 0.985
-_FIRST_CYCLES, _LATER_CYCLES = 10, 4
+_MOST_CYCLES, _MOST_CYCLES_IN_ALL = 10, 18
 
 
 class _Attempt(NamedTuple):
+    learned: float
     codebook: Codebook
     weights: Weights
-    learned: float
 
 
 def learn_pointer(
     pairs: Sequence[Pair], vocabulary: Vocabulary, seed: int, on_progress: OnProgress
 ) -> tuple[Codebook, Weights]:
-    """The likeliest alignment is not always one that can be learned. If it is not, the others are tried."""
+    """The likeliest alignment is not always one that can be learned. If it is not, others are tried."""
     graphs = [Graph(source, vocabulary) for source, _ in pairs]
-    attempts: list[_Attempt] = []
-    for aligned in alignments(graphs, spell_outputs(graphs, [result for _, result in pairs]), on_progress):
-        if attempt := _attempt(aligned, _LATER_CYCLES if attempts else _FIRST_CYCLES, seed, on_progress):
-            attempts.append(attempt)
-            if attempt.learned >= _ENOUGH * len(pairs):
-                break
+    targets = spell_outputs(graphs, [result for _, result in pairs])
+    attempts, cycles_left = [], _MOST_CYCLES_IN_ALL
+    for aligned in alignments(graphs, targets, on_progress):
+        if not (course := _course(aligned, on_progress)).lessons:
+            continue
+        weights, learned, cycles = train(course, min(cycles_left, _MOST_CYCLES), seed, on_progress)
+        attempts.append(_Attempt(learned, course.codebook, weights))
+        cycles_left -= cycles
+        if learned >= _ENOUGH * len(pairs) or cycles_left < 2:
+            break
     if not attempts:
         raise AtlasError(
             f"No output could be traced to its input. Add some small pairs, of under {LARGEST_TO_EXPLORE} input nodes."
@@ -47,7 +51,7 @@ def learn_pointer(
     return best.codebook, best.weights
 
 
-def _attempt(aligned: list[Aligned], cycles: int, seed: int, on_progress: OnProgress) -> _Attempt | None:
+def _course(aligned: list[Aligned], on_progress: OnProgress) -> Course:
     codebook, examples, lessons = learn_codebook(aligned), [], []
     for number, example in enumerate(aligned):
         on_progress(Progress(found=len(aligned), done=number, step="Preparing the pairs"))
@@ -59,4 +63,4 @@ def _attempt(aligned: list[Aligned], cycles: int, seed: int, on_progress: OnProg
         realign(examples[number], codebook, network)
         return lesson(examples[number], codebook) or lessons[number]
 
-    return _Attempt(codebook, *train(codebook, lessons, revise, cycles, seed, on_progress)) if lessons else None
+    return Course(codebook, lessons, revise)

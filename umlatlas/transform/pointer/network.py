@@ -67,7 +67,7 @@ class Network:
         self._weights, self._do = weights, operations
 
     def encode(self, features: Array, hearers: Array, speakers: Array, edge_types: Array) -> list[Array]:
-        """Each node in each of its uses. A node keeps the loudest of what it hears, so a longer list changes nothing."""
+        """Each node in each of its uses. A node keeps the loudest of what it hears, so a list may be longer."""
         weights, do = self._weights, self._do
         nodes = do.bag(weights["table_nodes"], features)
         for turn in range(_ROUNDS):

@@ -29,8 +29,8 @@ def realign(example: Aligned, codebook: Codebook, network: Network) -> None:
     def settle(target: Target, parent: Written) -> None:
         siblings = Siblings(scene, parent)
         for child in target.children:
-            candidates = enumerate(siblings.candidates)
-            among = [at for at, node in candidates if at and fits(child, (node, *parent.sources[:-1]))]
+            candidates = enumerate(siblings.candidates[1:], 1)
+            among = [at for at, node in candidates if fits(child, (node, *parent.sources[:-1]))]
             child.source = siblings.candidates[judge.choose(siblings, among)[0] if len(among) > 1 else among[0]]
             written = siblings.add(child.source, child.token)
             if child.children:

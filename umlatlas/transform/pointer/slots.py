@@ -12,7 +12,7 @@ from umlatlas.transform.pointer.tokens import JOIN, LABELLED, START
 from umlatlas.transform.vocabulary import LAST_ORDINAL, Place
 
 HIGHEST_ANCHOR = 4
-_COPY, _CONSTANT = "copy", "constant"
+_COPY, CONSTANT = "copy", "constant"
 _LONGEST_RECORD, _FEWEST_LISTS = 5, 4
 _NEARLY_ALL = 0.97
 
@@ -87,7 +87,7 @@ def seat_targets(graphs: Sequence[Graph], tops: Sequence[Target]) -> list[list[S
             above, own, ordinal = seat.slot
             in_list = seat.level == 1 and plain_seats[at].slot[0] in hold_lists and plain_seats[at].slot not in titles
             seat.is_listed = seat.slot in repeated or above in operators if ordinal < 0 else in_list
-            if in_list and own == _CONSTANT:
+            if in_list and own == CONSTANT:
                 seat.slot = (above, own, 0)
             lists[seat.anchor, (own if ordinal >= 0 else "") if seat.is_listed else at].append(at)
         for (anchor, _), members in lists.items():
@@ -110,7 +110,7 @@ def _seats(top: Target, containers: set[str], templates: dict[Target, str]) -> l
             if child.constant in containers or (child.children and child.constant != JOIN):
                 slots.append((kind, (child.constant or _COPY) + templates.get(child, ""), -1))
             else:
-                own = JOIN if child.constant == JOIN else _COPY if child.is_name else _CONSTANT
+                own = JOIN if child.constant == JOIN else _COPY if child.is_name else CONSTANT
                 slots.append((kind, own, min(leaves, LAST_ORDINAL)))
                 leaves += 1
         after, ancestors = "", (parent, *seat.ancestors)[: HIGHEST_ANCHOR + 1]
@@ -124,19 +124,14 @@ def _seats(top: Target, containers: set[str], templates: dict[Target, str]) -> l
 
 def _list_holders(outputs: list[list[Seat]]) -> set[str]:
     """The kinds whose leaves are a list, and not the fields of a record."""
-    leaves, names = defaultdict(set), defaultdict(set)
+    leaves, names = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
     for seats in outputs:
-        for lengths, is_counted in (
-            (leaves, lambda seat: seat.slot[2] >= 0),
-            (names, lambda seat: seat.is_copied_leaf),
-        ):
-            for (_, kind), count in Counter((each.parent, each.slot[0]) for each in seats if is_counted(each)).items():
-                lengths[kind].add(count)
-    return {
-        kind
-        for kind, counts in leaves.items()
-        if len(names[kind]) > 2 or (len(counts) > 2 and max(counts) > _LONGEST_RECORD)
-    }
+        for (_, kind), count in Counter((each.parent, each.slot[0]) for each in seats if each.slot[2] >= 0).items():
+            leaves[kind].add(count)
+        for (_, kind), count in Counter((each.parent, each.slot[0]) for each in seats if each.is_copied_leaf).items():
+            names[kind].add(count)
+    long = {kind for kind, counts in leaves.items() if len(counts) > 2 and max(counts) > _LONGEST_RECORD}
+    return long | {kind for kind, counts in names.items() if len(counts) > 2}
 
 
 def _operators(outputs: list[list[Seat]]) -> set[str]:

@@ -42,7 +42,7 @@ def count_of_circumstances(codebook: Codebook) -> int:
 
 
 class Encoded(NamedTuple):
-    """An input for the encoder. It has one more node than the tree: nowhere, at which the decoder points to end a list."""
+    """An input for the encoder. It has one more node: nowhere, at which the decoder points to end a list."""
 
     features: Ints
     hearers: Ints

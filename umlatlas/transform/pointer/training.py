@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -19,12 +19,16 @@ from umlatlas.transform.storage import Weights
 
 _CYCLE, _PATIENCE, _MOST_REVISED = 400, 2, 600
 _RATE, _DECAY, _SPARSITY = 0.01, 0.05, 0.003
-_ROWS_A_BATCH = 5_000
+_ROWS_A_BATCH, _ROWS_A_NODE = 5_000, 3
 _SURE = 0.1
 """An example with less loss than this has every decision right, and none in doubt."""
 
-Revise = Callable[[int, Network], Lesson]
-"""Gives a lesson anew, as the network would align it."""
+
+class Course(NamedTuple):
+    codebook: Codebook
+    lessons: list[Lesson]
+    revise: Callable[[int, Network], Lesson]
+    """Gives a lesson anew, as the network would align it."""
 
 
 class _Torch:
@@ -51,16 +55,14 @@ def _initial(name: str, shape: tuple[int, ...]) -> Tensor:
 
 
 class _Module(LightningModule):
-    def __init__(
-        self, codebook: Codebook, lessons: list[Lesson], revise: Revise, seed: int, on_progress: OnProgress
-    ) -> None:
+    def __init__(self, course: Course, seed: int, on_progress: OnProgress) -> None:
         super().__init__()
-        self.weights = nn.ParameterDict({name: _initial(name, shape) for name, shape in shapes(codebook).items()})
+        self.weights = nn.ParameterDict({name: _initial(name, it) for name, it in shapes(course.codebook).items()})
         self._network = Network(dict(self.weights), _Torch())
-        self._allowed = torch.from_numpy(allowed_tokens(codebook))
-        self._lessons, self._random, self._on_progress = lessons, np.random.default_rng(seed), on_progress
-        self._revise = revise
-        self._losses = np.ones(len(lessons))
+        self._allowed = torch.from_numpy(allowed_tokens(course.codebook))
+        self._lessons, self._revise = course.lessons, course.revise
+        self._random, self._on_progress = np.random.default_rng(seed), on_progress
+        self._losses = np.ones(len(course.lessons))
         self.least_doubt, self._cycles_without_gain = math.inf, 0
         self.best: Weights = {}
 
@@ -75,9 +77,8 @@ class _Module(LightningModule):
         taken, rows = [], 0
         for number in numbers:
             taken.append(number)
-            if (
-                rows := rows + len(self._lessons[number].steps) + 3 * len(self._lessons[number].features)
-            ) > _ROWS_A_BATCH:
+            rows += len(self._lessons[number].steps) + _ROWS_A_NODE * len(self._lessons[number].features)
+            if rows > _ROWS_A_BATCH:
                 yield taken
                 taken, rows = [], 0
         if taken:
@@ -123,7 +124,9 @@ class _Module(LightningModule):
             self._lessons[number] = self._revise(number, network)
         self._score(doubted)
         doubt = float(np.minimum(self._losses, 1).sum())
-        self._cycles_without_gain = 0 if doubt < 0.9 * self.least_doubt else self._cycles_without_gain + 1
+        # Slow gains far from the end are examples being learned by heart.
+        is_gain = doubt < self.least_doubt * (0.9 if doubt < 0.1 * len(self._lessons) else 0.7)
+        self._cycles_without_gain = 0 if is_gain else self._cycles_without_gain + 1
         if doubt < self.least_doubt:
             self.least_doubt, self.best = doubt, weights_of(self.weights)
         self.trainer.should_stop = bool(self._losses.max() < _SURE) or self._cycles_without_gain >= _PATIENCE
@@ -137,11 +140,9 @@ class _Module(LightningModule):
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
 
-def train(
-    codebook: Codebook, lessons: list[Lesson], revise: Revise, cycles: int, seed: int, on_progress: OnProgress
-) -> tuple[Weights, float]:
-    """With about how many of the lessons are learned."""
+def train(course: Course, most_cycles: int, seed: int, on_progress: OnProgress) -> tuple[Weights, float, int]:
+    """With about how many of the lessons are learned, and how many cycles that took."""
     with seeded(seed):
-        module = _Module(codebook, lessons, revise, seed, on_progress)
-        fit(module, module.batches(), _CYCLE * cycles)
-    return module.best, len(lessons) - module.least_doubt
+        module = _Module(course, seed, on_progress)
+        fit(module, module.batches(), _CYCLE * most_cycles)
+    return module.best, len(course.lessons) - module.least_doubt, module.global_step // _CYCLE
