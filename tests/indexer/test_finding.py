@@ -46,7 +46,7 @@ def test_text_trails_a_crawl_and_reading_goes_on_after_a_kill(atlas, examples_at
         wait_for(lambda: atlas.health().unread < kept - 1)
         kill(process)
     left = atlas.health().unread
-    assert cli("read", "--json").rows == [{"read": left, "failures": []}]
+    assert cli("read", "--json").rows == [{"read": left, "failures": [], "models": 0}]
     assert ids(atlas.search("customer")) == ids(examples_atlas.search("customer"))
     assert "Customer" in atlas.show(id_of(CLASSES)).text
     assert (atlas.health().unread, atlas.health().unindexed, atlas.crawl(EXAMPLES).read) == (0, 0, 0)

@@ -9,6 +9,7 @@ from tests.web.served import NEWER_STATES, PAYMENTS, SCRIPT, SCRIPTED_SVG, STATE
 expect.set_options(timeout=30_000)
 
 PAGES = ["/", f"/diagrams/{id_of(NEWER_STATES)}", f"/diagrams/{id_of(SCRIPTED_SVG)}", "/overview", "/docs", "/nothing"]
+PAGES += [f"/diagrams/{id_of(PAYMENTS)}/correction"]
 CONTROLS = {"link", "button", "searchbox", "textbox", "combobox", "image", "region", "navigation", "Date"}
 HAND_OVER = """([how, bytes]) => {
     const data = new DataTransfer();
@@ -48,7 +49,7 @@ def test_search_filter_open_and_zoom_by_keyboard_alone(page):
     page.keyboard.press("Enter")
     expect(page.get_by_role("region", name="Text").locator("mark").first).to_have_text("Voucher")
     expect(page.get_by_role("button", name="Zoom in")).to_be_visible()
-    picture = page.get_by_role("img", name="class diagram")
+    picture = page.locator("#stage").get_by_role("img", name="class diagram")
     fitted = picture.bounding_box()["width"]
     tab_to(page, page.get_by_role("region", name="Picture"))
     page.keyboard.press("+")

@@ -126,7 +126,7 @@ class Models:
 
     def _finish(self, diagram: Diagram, reading: Future[Extraction] | None, notation: str | None, id: str) -> Extracted:
         if reading and notation not in (None, diagram.type):  # a trial of another notation must not replace the model
-            return Extracted(**vars(reading.result()) | {"text": diagram.text}, path=id)
+            return Extracted(**vars(replace(reading.result(), text=diagram.text)), path=id)
         if reading:
             self._store(diagram, reading.result())
         return replace(self.get(diagram.id), path=id)

@@ -137,8 +137,9 @@ def _part(shape: type[Part], item: Json, place: str, spelled: dict[str, str] | N
     keys = {name: (spelled or {}).get(name, name) for name in shape.__annotations__}
     _refuse_slips(item, keys.values(), place)
     values = {name: item[key] for name, key in keys.items() if item.get(key) is not None}
-    if isinstance(kind := values.get("kind"), str):
-        values["kind"] = kind.strip().lower()
+    for name in ("kind", "visibility"):
+        if isinstance(word := values.get(name), str):
+            values[name] = word.strip().lower()
     try:
         part: Part = _checker(cast(Any, shape)).validate_python([values])[0]
     except ValidationError as error:
