@@ -36,6 +36,13 @@ def read_text(data: bytes) -> Text:
         raise UnreadableImage("its labels are nested too deeply") from error
 
 
+def carried_text(data: bytes) -> str:
+    """Only what the file holds as text, which is exact; often nothing."""
+    image_format = format_of(data)
+    written = _tidy(svg_text(list(drawn_elements(parse_svg(data))))) if image_format == "svg" else ""
+    return written or (found.text if (found := _from_source(data, image_format)) else "")
+
+
 def _read_svg(data: bytes) -> Text:
     elements = list(drawn_elements(parse_svg(data)))
     written = _tidy(svg_text(elements))

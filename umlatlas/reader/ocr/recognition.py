@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umlatlas.imaging.picture import Grey, resized
+from umlatlas.reader.ocr.decoding import likeliest_text
 from umlatlas.reader.ocr.detection import Strip
 from umlatlas.reader.ocr.networks import alphabet, run
 from umlatlas.reader.ocr.spelling import respelled
 
 _HEIGHT, _WIDEST, _MARGIN = 48, 4096, 8
-_SURE = 0.9
+_SURE, _BEYOND_DOUBT = 0.9, 0.98
+_NOT_LATIN = re.compile("[\u0370-\u1dff\u2e80-\ud7ff]")
 _BADGE, _BADGE_PITCH = re.compile("[ACEI][A-Z][A-Za-z]"), 1.6
 
 
@@ -44,8 +46,13 @@ def _read(crop: Grey) -> tuple[str, float]:
     chances = run("rec", np.pad(line, [(0, 0), (0, _MARGIN)], constant_values=128))
     best = chances.argmax(axis=1)
     steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
+    if not steps.size:
+        return "", 0
     text = "".join(alphabet()[index] for index in best[steps])
-    if _starts_with_a_badge(text, steps):
+    has_badge = _starts_with_a_badge(text, steps)
+    if chances.max(axis=1).min() < _BEYOND_DOUBT and len(_NOT_LATIN.findall(text)) <= len(text) / 6 + 1:
+        text = likeliest_text(chances[steps[0] + 1 :] if has_badge else chances)
+    elif has_badge:
         text = text[1:]
     text = re.sub(r"^[©)] ?(?=[A-Z])", "", text.strip())  # a badge read as a sign, or its rim
     return respelled(text), float(chances[steps, best[steps]].mean()) if text else 0

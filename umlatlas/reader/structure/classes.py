@@ -1,6 +1,7 @@
 """A sketch read as a class diagram."""
 
 import re
+from collections import Counter
 from itertools import groupby
 
 import numpy as np
@@ -22,6 +23,8 @@ _HEADS: dict[str, Head] = {
     "filled_diamond": "filled diamond",
 }
 _MARKERS = tuple(_HEADS)
+_LEAST_TINT, _SURE_BOX = 35, 0.7
+_MEMBER = re.compile(r"^[-+#] ?\w|\w ?:(?!:)|\w\((?!from )")
 _OPERATIONS = re.compile("method|operation|function|constructor", re.IGNORECASE)
 _WORD, _SHORTEST_SENTENCE = re.compile(r"[\u3400-\u9fff]{2}|[^\s\u3400-\u9fff]{2,}"), 6
 
@@ -29,6 +32,9 @@ _WORD, _SHORTEST_SENTENCE = re.compile(r"[\u3400-\u9fff]{2}|[^\s\u3400-\u9fff]{2
 def compose_classes(sketch: Sketch) -> ClassModel:
     classes: dict[str, Class] = {}
     names: dict[Node, str] = {}
+    _drop_subtitles(sketch.nodes)
+    for node in sketch.nodes:
+        _end_heading_at_a_member(node, sketch.maps.is_by_hand)
     for node in sketch.nodes:
         if not _is_a_remark(node, sketch.lines) and (found := _class(node, sketch)).name:
             first = classes.setdefault(found.name, found)  # one class may be drawn twice
@@ -46,12 +52,31 @@ def compose_classes(sketch: Sketch) -> ClassModel:
 
 def _read_filled_heads(lines: list[Line], sketch: Sketch) -> None:
     """IntelliJ and Doxygen have no hollow triangle: they show inheritance by a solid blue or green one."""
-    if any(end.marker(_MARKERS) == "triangle" for line in lines for end in line.ends):
+    markers = Counter(end.marker(_MARKERS) for line in lines for end in line.ends)
+    if markers["triangle"] >= markers["filled"]:
         return
-    for way in (way for line in lines for way in (line, line.reversed())):
-        if way.ends[0].marker(_MARKERS) == "filled":
-            red, *others = sketch.colour(way.points[:5])
-            way.ends[0].markers["triangle"] += max(others) - red > 60
+    ways = (way for line in lines for way in (line, line.reversed()))
+    heads = {way.ends[0]: sketch.colour(way.points[:5]) for way in ways if way.ends[0].marker(_MARKERS) == "filled"}
+    for end, (red, *others) in heads.items():
+        end.markers["triangle"] += max(others) - red > _LEAST_TINT
+
+
+def _drop_subtitles(nodes: list[Node]) -> None:
+    """A line that stands under the name in most boxes, such as a package or `Class` in some language, is no name."""
+    seconds = Counter(node.heading[1].text for node in nodes if len(node.heading) > 1)
+    del seconds["Interface"], seconds["Enum"]
+    for node in nodes:
+        if len(node.heading) > 1 and seconds[node.heading[1].text] >= max(3, len(nodes) / 3):
+            del node.heading[1:]
+
+
+def _end_heading_at_a_member(node: Node, is_by_hand: bool) -> None:
+    """The rule under a name may be faint or missing. By hand, a small letter after a name starts a member."""
+    for at, row in enumerate(node.heading):
+        is_member = _MEMBER.search(row.text) or (is_by_hand and row.text[0].islower())
+        if at and is_member and parse_heading([each.text for each in node.heading[:at]]).name:
+            node.heading, node.body = node.heading[:at], node.heading[at:] + node.body
+            return
 
 
 def _class(node: Node, sketch: Sketch) -> Class:
@@ -60,7 +85,7 @@ def _class(node: Node, sketch: Sketch) -> Class:
     found.confidence = round(node.confidence * min(row.confidence for row in node.heading), 2)
     title = ""
     for is_title, group in groupby(node.body, lambda row: is_section_title(row.text)):
-        texts, confidences = zip(*((row.text, round(row.confidence, 2)) for row in group), strict=True)
+        texts, confidences = zip(*((_with_brackets(row.text), round(row.confidence, 2)) for row in group), strict=True)
         if is_title:
             title = texts[-1]
         else:
@@ -68,12 +93,18 @@ def _class(node: Node, sketch: Sketch) -> Class:
     return found
 
 
+def _with_brackets(text: str) -> str:
+    """In small print, an empty pair looks like a zero."""
+    return text if "(" in text else re.sub(r"(?<=[a-z]{3})[0OQ](?=$| ?: ?void)", "()", text)
+
+
 def _is_a_remark(node: Node, lines: list[Line]) -> bool:
     """A note; or a sentence in a plain box, which at most a bare dashed line ties to the rest."""
     is_related = any(end.node is node for line in lines if not _is_a_tie(line) for end in line.ends)
     words = _WORD.findall(" ".join(row.text for row in node.heading))
     is_prose = len(words) >= _SHORTEST_SENTENCE and not is_related
-    return is_prose or node.shapes["note"] > (0.9 if is_related else 0.4)
+    is_stray = not is_related and not node.body and node.confidence * node.heading[0].confidence < _SURE_BOX
+    return is_prose or is_stray or node.shapes["note"] > (0.9 if is_related else 0.4)
 
 
 def _is_a_tie(line: Line) -> bool:

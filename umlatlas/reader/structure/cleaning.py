@@ -13,7 +13,7 @@ _FLAT_SHARE = 0.3
 _DARK = 110
 _SKEWS = np.arange(-12, 12.1, 0.5)
 _LEAST_SKEW = 1
-_FAINTEST_RULING = 8
+_FAINTEST_RULING, _FEWEST_RULES, _SLABS = 6, 10, 8
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Page:
 
 
 def clean(grey: Grey) -> Page:
-    if not _is_photograph(grey):
+    if not is_photograph(grey):
         return Page(~grey if np.median(grey[::4, ::4]) < _DARK else grey, np.eye(2, 3), False)
     small = fitted(grey, _LONGEST_PHOTOGRAPH)
     ink = _ink(np.asarray(cv2.bilateralFilter(small, 5, 12, 2)))
@@ -33,7 +33,7 @@ def clean(grey: Grey) -> Page:
     return Page(~_stretched(_unruled(ink)), to_small * len(grey) / len(small), True)
 
 
-def _is_photograph(grey: Grey) -> bool:
+def is_photograph(grey: Grey) -> bool:
     """A program fills areas with exactly one grey; a camera or a scanner never does, short of pure white."""
     counts = np.bincount(grey[::3, ::3].ravel(), minlength=256)
     paper = int(counts.argmax())
@@ -72,16 +72,28 @@ def _deskewed(ink: Grey) -> tuple[Grey, NDArray[np.float64]]:
 
 
 def _unruled(ink: Grey) -> Grey:
-    """Ruling is straight, all over the sheet, and fainter than the pen, so only its own strength is taken away."""
-    run = max(ink.shape) // 45 + 1
-    for long in ((1, run), (run, 1)):
-        across = np.ones((3, 1) if long[0] == 1 else (1, 3), np.uint8)
-        straight = cv2.morphologyEx(cv2.dilate(ink, across), cv2.MORPH_OPEN, np.ones(long, np.uint8))
-        strongest = cv2.dilate(straight, np.ones((3 * run,) * 2, np.uint8))[::run, ::run]
-        ruling = np.percentile(strongest, 35)
-        if _FAINTEST_RULING < ruling < 0.7 * np.percentile(ink[::2, ::2], 99.5):
-            ink = np.asarray(cv2.subtract(ink, np.minimum(straight, np.uint8(ruling))))
+    """Without the straight lines that are no darker than the paper's ruling."""
+    run, pen = max(ink.shape) // 45 + 1, np.percentile(ink[::2, ::2], 99.5)
+    for _ in range(2):
+        ruling = _ruling(ink)
+        if _FAINTEST_RULING < ruling < pen / 2:
+            straight = cv2.dilate(ink, np.ones((3, 1), np.uint8))
+            straight = cv2.morphologyEx(straight, cv2.MORPH_OPEN, np.ones((1, run), np.uint8))
+            ink = np.asarray(cv2.subtract(ink, straight * (straight < 1.6 * ruling)))
+        ink = np.ascontiguousarray(ink.T)
     return ink
+
+
+def _ruling(ink: Grey) -> float:
+    """How dark the level lines are that run through nearly every slab of the sheet, or 0 if there are few."""
+    levels = []
+    for slab in np.array_split(ink[:, ::3], _SLABS, axis=1):
+        profile = np.percentile(slab, 40, axis=1).astype(np.float32)[:, None]
+        peaks = profile[
+            (profile == cv2.dilate(profile, np.ones((9, 1), np.uint8))) & (profile > np.median(profile) + 3)
+        ]
+        levels.append(np.median(peaks) if len(peaks) >= _FEWEST_RULES else 0)
+    return float(np.median(levels))
 
 
 def _stretched(ink: Grey) -> Grey:

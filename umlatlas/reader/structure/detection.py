@@ -1,11 +1,12 @@
 """The detector's maps of a page, at the size at which it was taught."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,6 +28,7 @@ _HANDWRITING_ZOOM = 1.45
 """People write large beside the boxes and arrows that they draw."""
 _GLANCE_SIDE, _LEAST_MEASURABLE = 704, 11
 _MOST_PIXELS, _MOST_ZOOM = 12_000_000, 3
+_FURTHER_LOOKS, _FURTHER_LOOKS_BY_HAND, _MOST_PIXELS_OF_A_FURTHER_LOOK = (1.3,), (0.8, 1.3), 1_300_000
 _TILE, _OVERLAP = 1536, 192
 
 
@@ -36,6 +38,7 @@ class Maps:
     """The detector's pixels for each of the page's. The page lies `MARGIN` in from the corner."""
     fine: Floats
     coarse: Floats
+    is_by_hand: bool = False
 
     def __getitem__(self, name: str) -> Floats:
         if name in words.FINE:
@@ -53,11 +56,29 @@ class Maps:
 
 def detect(page: Page) -> Maps:
     largest = min((_MOST_PIXELS / page.grey.size) ** 0.5, _MOST_ZOOM)
-    return _look(page.grey, min(_scale(page), largest))
+    scale, is_by_hand = _scale(page)
+    maps = _look(page.grey, scale := min(scale, largest))
+    zooms = _FURTHER_LOOKS_BY_HAND if is_by_hand else _FURTHER_LOOKS
+    affordable = [zoom for zoom in zooms if page.grey.size * (scale * zoom) ** 2 < _MOST_PIXELS_OF_A_FURTHER_LOOK]
+    return replace(_averaged(maps, [_look(page.grey, scale * zoom) for zoom in affordable]), is_by_hand=is_by_hand)
 
 
-def _scale(page: Page) -> float:
-    """What brings the text to its usual size. Print is best measured by its letters, and handwriting by its lines."""
+def _averaged(first: Maps, others: list[Maps]) -> Maps:
+    """The detector's mistakes at one size are seldom its mistakes at another."""
+    for other in others:
+        for total, more, stride in (
+            (first.fine, other.fine, words.FINE_STRIDE),
+            (first.coarse, other.coarse, words.COARSE_STRIDE),
+        ):
+            zoom = first.scale / other.scale
+            shift = (1 - zoom) * (MARGIN / stride - 0.5)
+            move, size = np.array([[zoom, 0, shift], [0, zoom, shift]]), total.shape[:0:-1]
+            total += [cv2.warpAffine(channel, move, size, borderMode=cv2.BORDER_REPLICATE) for channel in more]
+    return Maps(first.scale, first.fine / (len(others) + 1), first.coarse / (len(others) + 1))
+
+
+def _scale(page: Page) -> tuple[float, bool]:
+    """What brings the text to its usual size, and whether it is handwriting, which only its lines can measure."""
     by_letters = _GLYPH_HEIGHT / glyph_height(page.grey)
     glance = _GLANCE_SIDE / max(page.grey.shape)
     if not page.is_photograph and _GLANCE_SIDE > by_letters * max(page.grey.shape) > _GLANCE_SIDE / 2:
@@ -65,10 +86,10 @@ def _scale(page: Page) -> float:
     strips = [strip for strip in find_strips_at(page.grey, glance) if strip.width > 1.5 * strip.height]
     heights = np.repeat([strip.height for strip in strips], [round(strip.width / strip.height) for strip in strips])
     if not strips or (not page.is_photograph and np.median(heights) * glance < _LEAST_MEASURABLE):
-        return by_letters
+        return by_letters, page.is_photograph
     by_lines = _LINE_HEIGHT / float(np.median(heights))
     is_print = not page.is_photograph and 1 / _TOLERANCE < by_letters / by_lines < _TOLERANCE
-    return by_letters if is_print else by_lines * _HANDWRITING_ZOOM
+    return (by_letters, False) if is_print else (by_lines * _HANDWRITING_ZOOM, True)
 
 
 def _look(grey: Grey, scale: float) -> Maps:

@@ -7,17 +7,20 @@ import numpy as np
 from umlatlas.imaging.formats import format_of
 from umlatlas.imaging.picture import decode
 from umlatlas.notation.extraction import NOTATIONS, Extraction
-from umlatlas.notation.model import ClassModel, GoalModel, Model
+from umlatlas.notation.model import GoalModel, Model
 from umlatlas.reader.drawing import legible_drawing
 from umlatlas.reader.sources import model_from_source
 from umlatlas.reader.structure.classes import compose_classes
+from umlatlas.reader.structure.cleaning import is_photograph
 from umlatlas.reader.structure.goals import compose_goals
 from umlatlas.reader.structure.overlay import overlay
 from umlatlas.reader.structure.sketch import Sketch, see
 from umlatlas.reader.text import read_text
 from umlatlas.records import Verdict
 
-_WORTH_A_LOOK = 0.01
+_WORTH_A_LOOK, _CLOSE = 0.02, 0.1
+_LIKE_CLASSES = "er", "object", "profile"
+_NO_DRAWINGS = "chart", "screenshot", "graphic"
 
 
 def read_model(data: bytes, verdict: Verdict, with_text: bool, with_overlay: bool) -> Extraction:
@@ -30,22 +33,22 @@ def read_model(data: bytes, verdict: Verdict, with_text: bool, with_overlay: boo
 
 def _read(data: bytes, verdict: Verdict, may_use_source: bool) -> Extraction:
     """Where the classifier only half suspects a notation, what is read must itself bear that out."""
-    notation = max(NOTATIONS, key=lambda name: verdict.probabilities.get(name, 0))
-    notation = verdict.type if verdict.type in NOTATIONS else notation
-    if verdict.type != notation and verdict.probabilities.get(notation, 0) < _WORTH_A_LOOK:
-        return Extraction(verdict.type, None)
-    if may_use_source and notation == "class" and (model := model_from_source(data, format_of(data))):
-        found = Extraction(notation, model, "source")
-    else:
-        found = Extraction(notation, _composed(_sketch(data), notation))
-    is_accepted = verdict.type == notation or (found.model and _is_unmistakable(found.model))
-    return found if is_accepted else Extraction(verdict.type, None)
-
-
-def _sketch(data: bytes) -> Sketch:
+    if verdict.type == "class" and may_use_source and (model := model_from_source(data, format_of(data))):
+        return Extraction("class", model, "source")
     picture = decode(data, "RGB")
     grey = legible_drawing(data) if picture.format == "svg" else np.asarray(picture.pixels.convert("L"))
-    return see(grey, picture)
+    if verdict.type in NOTATIONS:
+        return Extraction(verdict.type, _composed(see(grey, picture), verdict.type))
+    suspected = [name for name in NOTATIONS if verdict.probabilities.get(name, 0) >= _WORTH_A_LOOK]
+    if is_draft := verdict.type not in _NO_DRAWINGS and is_photograph(
+        grey
+    ):  # the classifier has seen few drafts on paper
+        suspected = list(NOTATIONS)
+    sketch = see(grey, picture) if suspected else None
+    for notation in reversed(suspected):
+        if sketch and (model := _composed(sketch, notation)) and _is_borne_out(model, verdict, is_draft):
+            return Extraction(notation, model)
+    return Extraction(verdict.type, None)
 
 
 def _composed(sketch: Sketch, notation: str) -> Model | None:
@@ -56,18 +59,18 @@ def _composed(sketch: Sketch, notation: str) -> Model | None:
     return goals if goals.actors or goals.elements else None
 
 
-def _is_unmistakable(model: Model) -> bool:
-    return _has_the_marks_of_classes(model) if isinstance(model, ClassModel) else _has_the_marks_of_istar(model)
-
-
-def _has_the_marks_of_classes(model: ClassModel) -> bool:
-    """Tables, objects and blocks are boxes too, but have no operations, inheritance or multiplicities."""
-    with_operations = sum(bool(each.operations) for each in model.classes)
+def _is_borne_out(model: Model, verdict: Verdict, is_draft: bool) -> bool:
+    """Tables, objects and profiles have boxes and multiplicities too, but only classes have operations."""
+    if isinstance(model, GoalModel):
+        return _has_the_marks_of_istar(model)
+    if sum(bool(each.operations) for each in model.classes) >= max(len(model.classes) / 3, 2):
+        return True
     marked = sum(
         each.kind not in ("association", "dependency") or bool(each.source_multiplicity or each.target_multiplicity)
         for each in model.relations
     )
-    return with_operations >= max(len(model.classes) / 3, 2) or marked >= max(len(model.relations) / 2, 2)
+    is_close = is_draft or verdict.probabilities.get("class", 0) >= _CLOSE
+    return is_close and verdict.type not in _LIKE_CLASSES and marked >= max(len(model.relations) / 3, 2)
 
 
 def _has_the_marks_of_istar(model: GoalModel) -> bool:

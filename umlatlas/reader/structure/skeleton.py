@@ -33,7 +33,7 @@ Graph = dict[int, list[Strand]]
 
 
 def skeleton_graph(mask: Mask) -> Graph:
-    cells = {(x, y) for y, x in np.argwhere(_thinned(mask)).tolist()}
+    cells = {(x, y) for y, x in np.argwhere(thinned(mask)).tolist()}
     neighbours = {cell: _neighbours(cell, cells) for cell in sorted(cells)}
     runs = _runs(neighbours)
     spurs = [run for run in runs if len(run) <= _SHORTEST_SPUR + 1 and _is_spur(run, neighbours)]
@@ -90,7 +90,7 @@ def _runs(neighbours: dict[Cell, list[Cell]]) -> list[list[Cell]]:
     return runs
 
 
-def _thinned(mask: Mask) -> Mask:
+def thinned(mask: Mask) -> Mask:
     """By Guo and Hall's rule, which keeps lines connected and their ends in place."""
     while True:
         before = cv2.countNonZero(mask)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from umlatlas.imaging.picture import Grey, Picture
 from umlatlas.notation.model import Box, Point
@@ -34,11 +35,13 @@ class Sketch:
         return Box(*np.r_[placed.min(0), np.ptp(placed, axis=0)].round(1).tolist())
 
     def colour(self, points: Points) -> tuple[int, ...]:
-        """The most vivid along these points."""
+        """That of the ink along these points: the one least like the paper there."""
         pixels = self.picture.pixels
-        places = (self._placed(points) * pixels.width / self.picture.width).clip(0, np.array(pixels.size) - 1)
-        colours = np.array([pixels.getpixel((x, y)) for x, y in places.astype(int).tolist()])
-        return tuple(colours[np.ptp(colours, axis=1).argmax()].tolist())
+        places = self._placed(points) * pixels.width / self.picture.width
+        around = (pixels.crop((x - 2, y - 2, x + 3, y + 3)) for x, y in places.astype(int).tolist())
+        colours = np.array([np.asarray(patch) for patch in around]).reshape(-1, 3)
+        paper = np.median(np.asarray(pixels.resize((16, 16), Image.Resampling.NEAREST)), axis=(0, 1))
+        return tuple(colours[np.abs(colours - paper).sum(1).argmax()].tolist())
 
     def _placed(self, points: Points) -> Points:
         return np.asarray(

@@ -15,9 +15,11 @@ from umlatlas.reader.structure.skeleton import Strand
 from umlatlas.reader.structure.wires import Wires, find_wires, heading
 
 _MARKER_CELLS = 12
+_DOUBT_BY_HAND = 3
+"""A handwritten 1 or * beside the end of a line looks much like a marker."""
 _SHARPEST_TURN = math.radians(125)
 _DEAREST = 4.5
-_SHARED_END = 0.7
+_SHARED_END, _FRAYING, _LONGEST_STEM = 0.7, 28, 45
 _LEAST_NEWS, _SHORTEST_LOOP = 12, 18
 _HEADS = "triangle", "diamond", "filled_diamond"
 _DASHED = words.COARSE.index("dashed")
@@ -67,10 +69,21 @@ def trace(maps: Maps, nodes: list[Node]) -> list[Line]:
         news = sum(len(strand.points) for strand in strands if strand.number not in explained)
         if (dearer := routes[at].cost + _SHARED_END * shared**2) > cost:
             heapq.heappush(queue, (dearer, at))
-        elif cost < _DEAREST and (shared < 2 or news >= _LEAST_NEWS):
+        elif cost < _DEAREST and (shared < 2 or news >= _LEAST_NEWS) and not (shared and _repeats(line, cost, lines)):
             explained.update(strand.number for strand in strands)
             lines.append(line)
     return lines
+
+
+def _repeats(line: Line, cost: float, lines: list[Line]) -> bool:
+    """A line may fray at a wide marker, or have a detour, and so seem to be two."""
+    nodes = [end.node for end in line.ends]
+    return any(
+        [end.node for end in way.ends] == nodes
+        and (cost > 1.5 or np.abs(way.points[[0, -1]] - line.points[[0, -1]]).max() < _FRAYING)
+        for other in lines
+        for way in (other, other.reversed())
+    )
 
 
 def _walks(wires: Wires, start: int) -> Iterator[tuple[list[Strand], float]]:
@@ -149,12 +162,17 @@ def _joins_siblings(strands: list[Strand], points: Points, wires: Wires) -> bool
 
 def _meets_a_stem(strands: list[Strand], points: Points, wires: Wires) -> bool:
     """Whether a line leaves the crossbar straight for a node on its far side."""
-    own = {strand.number for strand in strands}
-    return any(
-        stem.number not in own and stem.end in wires.terminals and heading(stem.points) @ heading(points) > 0.8
-        for strand in strands[:-1]
-        for stem in wires.graph[strand.end]
-    )
+    outwards = heading(points)
+
+    def leads_to_a_node(vertex: int, room: int) -> bool:
+        stems = (each for each in wires.graph[vertex] if heading(each.points) @ outwards > 0.6)
+        return any(
+            stem.end in wires.terminals
+            or (len(stem.points) < room and leads_to_a_node(stem.end, room - len(stem.points)))
+            for stem in stems
+        )
+
+    return any(leads_to_a_node(strand.end, _LONGEST_STEM) for strand in strands[:-1])
 
 
 def _markers(points: Points, maps: Maps) -> dict[str, float]:
@@ -163,7 +181,7 @@ def _markers(points: Points, maps: Maps) -> dict[str, float]:
     is_inward = seen[:, words.DIRECTION_CHANNELS] @ heading(points) < 0.1
     chances = seen[:, words.MARKER_CHANNELS] * is_inward[:, None]
     chances[:, [0, -1]] = 0
-    presence = float(np.sort(chances.sum(1))[-3:].mean())
+    presence = float(np.sort(chances.sum(1))[-3:].mean()) ** (_DOUBT_BY_HAND if maps.is_by_hand else 1)
     shares = chances.sum(0) / max(chances.sum(), 1e-6)
     scores = shares / max(shares.max(), 1e-6) * presence * (1 + shares.max()) / 2
     return dict(zip(words.MARKERS, scores.tolist(), strict=True)) | {"plain": 1 - presence}

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from umlatlas.reader.structure import vocabulary as words
-from umlatlas.reader.structure.detection import Maps, Points
+from umlatlas.reader.structure.detection import Floats, Maps, Points
 from umlatlas.reader.structure.nodes import Node
 from umlatlas.reader.structure.skeleton import Graph, Mask, Strand, skeleton_graph
 
-_SURE, _POSSIBLE = 0.45, 0.2
-_TOUCHING, _BUFFER, _LONGEST_REACH = 7, 13, 40
-_LONGEST_GAP, _LONGEST_SIDESTEP = 70, 14
+_SURE, _POSSIBLE, _FAINT = 0.45, 0.2, 0.02
+_TOUCHING, _CLOSE, _BUFFER = 7, 13, 40
+_LONGEST_SIDESTEP = 14
 _END = words.COARSE.index("end")
 
 
@@ -24,13 +25,15 @@ class Wires:
 
 
 def find_wires(maps: Maps, nodes: list[Node]) -> Wires:
-    mask = _line_mask(maps)
+    chance = maps["line"].copy()
     for node in nodes:
-        cv2.fillPoly(mask, [_cells(node.outline)], 0)
+        cv2.fillPoly(chance, [_cells(node.outline)], 0)
+    chance *= chance > 0.6 * cv2.dilate(chance, np.ones((3, 3), np.uint8))  # only ridges, so that lines stay apart
+    mask = _touching(chance > _POSSIBLE, chance > _SURE, 3)
+    _follow_faint_lines(mask, chance, _loose_tips(skeleton_graph(mask), nodes, maps))
+    _close_gaps(mask, _loose_tips(skeleton_graph(mask), nodes, maps))
     graph = skeleton_graph(mask)
-    _close_gaps(mask, graph, _terminals(graph, nodes, maps, _BUFFER))
-    graph = skeleton_graph(mask)
-    return Wires(graph, _terminals(graph, nodes, maps, _LONGEST_REACH))
+    return Wires(graph, {vertex: node for vertex, (node, _) in _nearest_nodes(graph, nodes, maps).items()})
 
 
 def heading(points: Points, skipped: int = 0, over: int = 7) -> Points:
@@ -40,36 +43,41 @@ def heading(points: Points, skipped: int = 0, over: int = 7) -> Points:
     return np.asarray(way / max(np.hypot(*way), 1e-6))
 
 
-def _line_mask(maps: Maps) -> Mask:
-    """Faint stretches count where they join sure ones, but only along their ridge, so that lines stay apart."""
-    chance = maps["line"]
-    is_ridge = chance > 0.6 * cv2.dilate(chance, np.ones((3, 3), np.uint8))
-    _, pieces = cv2.connectedComponents(((chance > _POSSIBLE) & is_ridge).astype(np.uint8))
-    is_sure = np.bincount(pieces[chance > _SURE], minlength=pieces.max() + 1) >= 3
-    is_sure[0] = False
-    return np.asarray(is_sure[pieces], np.uint8)
+def _touching(candidates: NDArray[np.bool_], seeds: NDArray[np.bool_], fewest: int) -> Mask:
+    """The connected pieces that hold so many seeds."""
+    count, pieces = cv2.connectedComponents(candidates.astype(np.uint8))
+    is_seeded = np.bincount(pieces[seeds], minlength=count) >= fewest
+    is_seeded[0] = False
+    return np.asarray(is_seeded[pieces], np.uint8)
 
 
-def _cells(points: Points) -> np.ndarray:
+def _cells(points: Points) -> NDArray[np.int32]:
     return (points / words.FINE_STRIDE - 0.5).round().astype(np.int32)
 
 
-def _terminals(graph: Graph, nodes: list[Node], maps: Maps, reach: float) -> dict[int, Node]:
-    centres, halves = (
-        np.array(each) for each in ([n.centre for n in nodes], [np.ptp(n.outline, axis=0) / 2 for n in nodes])
-    )
-    terminals = {}
+def _nearest_nodes(graph: Graph, nodes: list[Node], maps: Maps) -> dict[int, tuple[Node, float]]:
+    """For each vertex in a node's buffer area: the node, and how far it has still to go."""
+    centres = np.array([node.centre for node in nodes])
+    buffers = np.array([np.ptp(node.outline, axis=0) / 2 + _BUFFER for node in nodes])
+    nearest = {}
     for vertex, strands in graph.items():
         point = strands[0].points[0]
-        near = [nodes[at] for at in np.flatnonzero((np.abs(point - centres) < halves + reach).all(1))]
+        near = [nodes[at] for at in np.flatnonzero((np.abs(point - centres) < buffers).all(1))]
         if len(strands) > 1:
             costs = {node: distance for node in near if (distance := node.distance(point)) < _TOUCHING}
         else:
             is_end = maps.at(point[None])[0, _END] > 0.3
-            costs = {node: cost for node in near if (cost := _approach(strands[0], node, is_end)) < reach}
+            costs = {node: cost for node in near if (cost := _approach(strands[0], node, is_end)) < _BUFFER}
         if costs:
-            terminals[vertex] = min(costs, key=costs.__getitem__)
-    return terminals
+            nearest[vertex] = min(costs.items(), key=lambda pair: pair[1])
+    return nearest
+
+
+def _loose_tips(graph: Graph, nodes: list[Node], maps: Maps) -> dict[Strand, float]:
+    """Those that do not touch a node, each with how far it is from one."""
+    costs = {vertex: cost for vertex, (_, cost) in _nearest_nodes(graph, nodes, maps).items()}
+    tips = {strands[0]: costs.get(vertex, _BUFFER) for vertex, strands in graph.items() if len(strands) == 1}
+    return {tip: cost for tip, cost in tips.items() if cost > _TOUCHING / 2}
 
 
 def _approach(strand: Strand, node: Node, is_end: bool) -> float:
@@ -80,23 +88,31 @@ def _approach(strand: Strand, node: Node, is_end: bool) -> float:
     return (distance + (1 - closing) * (2 + distance)) / (2 if is_end else 1)
 
 
-def _close_gaps(mask: Mask, graph: Graph, terminals: dict[int, Node]) -> None:
+def _follow_faint_lines(mask: Mask, chance: Floats, tips: dict[Strand, float]) -> None:
+    """Far from any node, the detector cannot tell a line from a frame. One that goes on from a loose tip is a line."""
+    around = np.zeros_like(mask)
+    for tip in (tip for tip, cost in tips.items() if cost > _CLOSE):
+        cv2.circle(around, _cells(tip.points[0]).tolist(), 2, 1, cv2.FILLED)
+    mask |= _touching((chance > _FAINT) & (mask == 0), around > 0, 1)
+
+
+def _close_gaps(mask: Mask, loose: dict[Strand, float]) -> None:
     """Joins loose tips that face each other. One that is left over goes on to a line just ahead of it."""
-    tips = [strands[0] for vertex, strands in graph.items() if len(strands) == 1 and vertex not in terminals]
-    if not tips:
+    if not loose:
         return
+    tips, from_nodes = list(loose), np.array(list(loose.values()))
     places, ways = np.array([tip.points[0] for tip in tips]), -np.array([heading(tip.points) for tip in tips])
     gaps = places[None] - places[:, None]
     lengths = np.hypot(*gaps.T) + 1e-6
     astray = 1 - (gaps * ways[:, None]).sum(2) / lengths
     costs = lengths * (1 + 9 * (astray + astray.T))
     unjoined = set(range(len(tips)))
-    pairs = np.argwhere(np.triu(costs < _LONGEST_GAP, 1))
+    pairs = np.argwhere(np.triu(costs < from_nodes + from_nodes[:, None], 1))
     for first, second in sorted(pairs.tolist(), key=lambda pair: costs[*pair]):
         if {first, second} <= unjoined and tips[first].number != tips[second].number:
             unjoined -= {first, second}
             cv2.polylines(mask, [_cells(places[[first, second]])], False, 1)
-    for at in sorted(unjoined):
+    for at in (at for at in sorted(unjoined) if from_nodes[at] > _CLOSE):
         ahead = _cells(places[at] + np.arange(5, _LONGEST_SIDESTEP)[:, None] * ways[at])
         ahead = ahead.clip(0, np.array(mask.shape[::-1]) - 1)
         if (hits := np.flatnonzero(mask[ahead[:, 1], ahead[:, 0]])).size:

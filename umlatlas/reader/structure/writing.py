@@ -1,6 +1,5 @@
 """The text inside each node, and beside the lines."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 import cv2
@@ -11,9 +10,9 @@ from umlatlas.reader.ocr.recognition import read_strip
 from umlatlas.reader.structure import vocabulary as words
 from umlatlas.reader.structure.cleaning import Page
 from umlatlas.reader.structure.detection import Maps, Points
-from umlatlas.reader.structure.nodes import Node, Row
+from umlatlas.reader.structure.nodes import Node, Row, pieces
 
-_LEAST_CONFIDENCE = 0.35
+_LIKELY, _LEAST_CONFIDENCE = 0.45, 0.35
 _HEIGHT, _SIDE_MARGIN = 2.3, 0.4
 """Of a strip that is read, in heights of the band that the detector marked."""
 _WORD_GAP = 2.5
@@ -24,26 +23,18 @@ _HEADING = words.COARSE.index("heading")
 def read_writing(page: Page, maps: Maps, nodes: list[Node]) -> list[Row]:
     """Fills in the nodes' rows, and returns the text that lies outside them."""
     held: dict[Node | None, list[Points]] = {}
-    for band in _bands(maps["text"] > 0.5):
+    icons = cv2.resize(maps["icon"], maps["text"].shape[::-1])
+    for cells in pieces((maps["text"] - icons > _LIKELY).astype(np.uint8), 4):
+        band = (cells + 0.5) * words.FINE_STRIDE
         centre = band.mean(0)
         node = min(nodes, key=lambda node: node.distance(centre), default=None)
         held.setdefault(node if node and node.distance(centre) < 0 else None, []).append(band)
     for node in nodes:
         rows = [_read_row(page, maps, bands) for bands in _in_rows(held.get(node, []))]
-        legible = [row for row in rows if row]
+        legible = [row for row in rows if row and (len(rows) == 1 or len(row.text) > 1 or row.text.isalpha())]
         named = _rows_above_a_rule(page, maps, node, legible) or _rows_in_heading(maps, legible)
         node.heading, node.body = legible[:named], legible[named:]
     return [row for band in held.get(None, []) if (row := _read(page, maps, band))]
-
-
-def _bands(is_text: np.ndarray) -> Iterator[Points]:
-    """The centres of the cells of each marked band."""
-    count, numbers, extents, _ = cv2.connectedComponentsWithStats(is_text.astype(np.uint8), connectivity=4)
-    for number in range(1, count):
-        left, top, width, height, area = extents[number]
-        if area >= 4:
-            rows, columns = np.nonzero(numbers[top : top + height, left : left + width] == number)
-            yield (np.c_[columns + left, rows + top] + 0.5) * words.FINE_STRIDE
 
 
 def _thickness(band: Points) -> float:
@@ -69,6 +60,7 @@ def _in_rows(bands: list[Points]) -> list[list[Points]]:
 def _read_row(page: Page, maps: Maps, bands: list[Points]) -> Row | None:
     if not (parts := [part for band in bands if (part := _read(page, maps, band))]):
         return None
+    parts = parts[:1] + [part for part in parts[1:] if len(part.text) > 1 or len(parts[0].text) < 2]  # not a lone icon
     text = "  ".join(part.text for part in parts)
     return Row(text, parts[0].centre, parts[0].size, min(part.confidence for part in parts))
 

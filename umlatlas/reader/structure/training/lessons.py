@@ -15,14 +15,17 @@ from umlatlas.classifier.training.synthetic.generation import any_words
 from umlatlas.classifier.training.synthetic.models.goals import istar
 from umlatlas.classifier.training.synthetic.models.graph import walk
 from umlatlas.classifier.training.synthetic.models.tangles import tangled_classes
+from umlatlas.classifier.training.synthetic.vocabulary import LANGUAGES
+from umlatlas.classifier.training.synthetic.words import Words
 from umlatlas.imaging.picture import Grey
-from umlatlas.reader.structure.training.targets import Geometry, Targets
+from umlatlas.reader.structure.skeleton import thinned
+from umlatlas.reader.structure.training.targets import Geometry, Targets, text_boxes
 from umlatlas.reader.structure.training.wear import exported, photographed
 
 BATCH = 8
 _SIDE = 320
 _PICTURES_IN_HAND = 96
-_ISTAR_SHARE, _HAND_SHARE = 0.27, 0.33
+_ISTAR_SHARE, _HAND_SHARE = 0.26, 0.38
 _MOST_NODES, _LEAST_ZOOM = {"class": 13, "istar": 24}, 0.68
 
 
@@ -46,9 +49,10 @@ class Lessons(Dataset[dict[str, NDArray[Any]]]):
 def _sheet(number: int) -> _Sheet:
     dice = Dice(f"detector/{number}")
     label, is_by_hand = "istar" if dice.chance(_ISTAR_SHARE) else "class", dice.chance(_HAND_SHARE)
+    is_by_hand |= label == "istar" and dice.chance(_HAND_SHARE)
     while True:
-        words = any_words(dice)
-        graph = istar(words) if label == "istar" else tangled_classes(words)
+        words = Words(dice, LANGUAGES[0]) if is_by_hand else any_words(dice)  # few handwriting fonts go beyond ASCII
+        graph = istar(words) if label == "istar" else tangled_classes(words, is_by_hand and dice.chance(0.6))
         if is_by_hand:
             graph.look, graph.spacing = "pen and paper", graph.spacing * dice.uniform(0.4, 0.9)
         if len(list(walk(graph.nodes))) > _MOST_NODES[label]:
@@ -60,13 +64,30 @@ def _sheet(number: int) -> _Sheet:
     grey = np.asarray(picture.image.convert("L"))
     paper = np.median(grey[::8, ::8])
     ink = cv2.convertScaleAbs(grey, alpha=255 / paper, beta=-255) if is_by_hand else grey if paper < 110 else ~grey
+    if is_by_hand and dice.chance(0.7):
+        _write_with_the_same_pen(ink, geometry, dice)
     return _Sheet(np.asarray(ink), geometry, is_by_hand)
+
+
+def _write_with_the_same_pen(ink: Grey, geometry: Geometry, dice: Dice) -> None:
+    """A font's strokes are even and bold, which would give the text away."""
+    rng = np.random.default_rng(dice.getrandbits(32))
+    for left, top, right, bottom in text_boxes(geometry):
+        line = ink[max(int(top) - 1, 0) : max(int(bottom) + 2, 0), max(int(left), 0) : max(int(right) + 1, 0)]
+        if min(line.shape) > 5:
+            large = cv2.resize(line, None, fx=2, fy=2)
+            tremor = cv2.resize(rng.normal(0, 1.1, (3, large.shape[1] // 14 + 2, 2)), large.shape[::-1])
+            places = (np.dstack(np.mgrid[: len(large), : large.shape[1]][::-1]) + tremor).astype(np.float32)
+            strokes = thinned((cv2.remap(large, places, None, cv2.INTER_LINEAR) > 0.4 * line.max()).astype(np.uint8))  # type: ignore[call-overload]
+            pen = cv2.dilate(strokes * line.max(), np.ones((2, 2), np.uint8))
+            line[:] = cv2.resize(pen, line.shape[::-1], interpolation=cv2.INTER_AREA)
 
 
 def _crop(sheet: _Sheet, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
     edges = sheet.geometry["edges"]
-    ends = [edge["points"][end] for edge in edges for end in (0, -1)] or [[_SIDE / 2] * 2]
-    centre = np.array(ends[rng.integers(len(ends))]) + rng.uniform(-0.4, 0.4, 2) * _SIDE
+    points = np.array(edges[rng.integers(len(edges))]["points"] if edges else [[_SIDE / 2] * 2])
+    centre = points[-rng.integers(2)] if rng.random() < 0.7 else rng.choice(points, 2).mean(0)
+    centre = centre + rng.uniform(-0.35, 0.35, 2) * _SIDE
     sizes = (0.9, 1.45, 2.1) if sheet.is_by_hand else (0.7, 1.05, 1.65)
     scale = rng.triangular(*sizes) / sheet.geometry["zoom"]
     turn = rng.normal(0, 5) if sheet.is_by_hand else rng.normal(0, 1.5) * (rng.random() < 0.08)

@@ -12,7 +12,7 @@ from umlatlas.reader.structure.training.targets import UNTAUGHT
 from umlatlas.reader.structure.vocabulary import COARSE, DIRECTION_CHANNELS, FINE, MARKER_CHANNELS, SHAPE_CHANNELS
 
 _RATE, _WARM_UP, _COOL_DOWN = 2e-3, 60, 0.75
-_SETTLED = 0.5
+_SETTLED = 0.35
 _WEIGHTS = {"node": 6, "line": 24, "text": 4, "icon": 8, "boundary": 12, "end": 10, "heading": 0.7, "dashed": 0.7}
 _MIDDLE_OF_A_LINE = 0.25
 _HEADING, _DASHED = COARSE.index("heading"), COARSE.index("dashed")

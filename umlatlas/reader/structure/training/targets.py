@@ -1,5 +1,6 @@
 """What the detector should say about a part of a generated picture, painted from the picture's geometry."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import cv2
@@ -13,9 +14,18 @@ Floats = NDArray[np.float32]
 Geometry = dict[str, Any]
 UNTAUGHT = 255
 
-_SHAPE_OF = {"plain": "box", "agent": "barred_circle", "role": "bowed_circle"}
+_SHAPE_OF = {"goal": "stadium", "plain": "box", "agent": "barred_circle", "role": "bowed_circle"}
 _MARKER_OF = {"notched": "filled", "filled_triangle": "filled"}
 _END_LENGTH, _SUBPIXEL_BITS = 12, 3
+
+
+def text_boxes(geometry: Geometry) -> Iterator[list[float]]:
+    """Of the text of nodes and edges, but not of a letter in an icon."""
+    for element in (*geometry["nodes"], *geometry["edges"]):
+        for text in element.get("lines") or element.get("labels") or ():
+            x, y = np.reshape(text["box"], (2, 2)).mean(0)
+            if not any(left < x < right and top < y < bottom for left, top, right, bottom in geometry["icons"]):
+                yield text["box"]
 
 
 class Targets:
@@ -77,16 +87,10 @@ class Targets:
     def _texts(self) -> NDArray[np.uint8]:
         """The middle half of each line's height."""
         text = self._sheet(1)
-        for element in (*self._geometry["nodes"], *self._geometry["edges"]):
-            for each in element.get("lines") or element.get("labels") or ():
-                left, top, right, bottom = each["box"]
-                if each["text"] and not self._is_in_an_icon((left + right) / 2, (top + bottom) / 2):
-                    quarter = (bottom - top) / 4
-                    self._fill(text, self._corners([left, top + quarter, right, bottom - quarter]), 255)
+        for left, top, right, bottom in text_boxes(self._geometry):
+            quarter = (bottom - top) / 4
+            self._fill(text, self._corners([left, top + quarter, right, bottom - quarter]), 255)
         return _shrunk(text, FINE_STRIDE)
-
-    def _is_in_an_icon(self, x: float, y: float) -> bool:
-        return any(left < x < right and top < y < bottom for left, top, right, bottom in self._geometry["icons"])
 
     def _sheet(self, stride: int) -> NDArray[np.uint8]:
         return np.zeros((self._side // stride,) * 2, np.uint8)

@@ -28,10 +28,10 @@ def photographed(ink: Floats, rng: Rng) -> Floats:
     ink = ink.clip(0, 1) * (1 - rng.uniform(0, 0.55) * _field(side, rng.integers(4, 60), rng))
     if rng.random() < 0.3:  # the other side of the sheet shows through
         ink = np.maximum(ink, np.asarray(cv2.blur(ink[::-1, ::-1], (3, 3))) * rng.uniform(0.05, 0.25))
-    if rng.random() < 0.55:
+    if rng.random() < 0.45:
         ruling = _ruling(side, rng.choice(3, p=[0.35, 0.55, 0.1]), rng)
         ink = np.maximum(ink, ruling * rng.uniform(0.08, 0.7) * (0.6 + 0.4 * _field(side, 4, rng)))
-    if rng.random() < 0.15:
+    if rng.random() < 0.07:
         ink = np.maximum(ink, _stray_mark(side, rng))
     ink += rng.uniform(0, 0.2) * _field(side, rng.integers(2, 8), rng) ** 2
     ink *= 1 + rng.uniform(0, 0.3) * rng.standard_normal(ink.shape, np.float32)  # the grain of a pencil

@@ -115,7 +115,7 @@ class Canvas:
         """Write one line. `align` is the share of it that lies before `at`; `on` is the colour behind it."""
         if not text:
             return
-        scale *= self.dice.uniform(0.8, 1.2) if self.look.wobble else 1
+        scale *= self.dice.uniform(0.85, 1.15) if self.look.wobble else 1
         size = complex(self.width(text, style), TEXT_SIZE) * scale
         centre = at + (0.5 - align) * size.real * direction
         colour = colour or (self._ink_on(on) if on else self.look.ink)

@@ -106,6 +106,10 @@ TOOL_LOOKS = {
         paper="#2b2b2b",
         member_icons=True,
     ),
+    "pale": Look(
+        ("DejaVu Sans Mono",), ("#fcfad8",), header="#ececd8", line="#d8d8d0", wire="#008200", ink="#208020",
+        member_icons=True, name_icons=True, framed=0,
+    ),
     "dim": Look(
         ("Roboto", "Open Sans"), ("#2b343c",), header="#34444c", line="#303c44", wire="#9aa5b0", ink="#80a8e8",
         paper="#263238", member_icons=True, name_icons=True, framed=0,
@@ -148,7 +152,7 @@ _POPULARITY = {
     "draw.io": 5, "Lucidchart": 2.5, "StarUML": 2.5, "Visual Paradigm": 2, "Astah": 1.5, "Papyrus": 1.5,
     "Umbrello": 0.5, "IntelliJ": 0.5, "dark": 0.7, "pen and paper": 0.7,
     "IntelliJ light": 0.3, "Visual Studio": 0.3, "Ecore": 0.3, "Doxygen": 0.3, "MySQL Workbench": 0.3,
-    "dim": 0.4, "piStar": 0.2, "OpenOME": 0.2,
+    "dim": 0.4, "pale": 0.4, "piStar": 0.2, "OpenOME": 0.2,
 }  # fmt: skip
 
 
@@ -175,9 +179,10 @@ def choose_look(dice: Dice, letter: str, tool: str) -> Look:
         bold_names=look.bold_names ^ dice.chance(0.2),
         guillemets=look.guillemets ^ dice.chance(0.2) and family in families_showing("«"),
         slack=dice.uniform(0.3, 1.4) * (look.slack or dice.pick(0, 0, 0, 0, 0, 0, 25, 25, 70)),
-        padding=dice.uniform(0, 6 if look.wobble else 10),
+        padding=dice.uniform(-1.5, 4.5) if look.wobble else dice.uniform(0, 9),
         leading=dice.pick(12, 13, 14, 15, 16, 18, 22, 26),
-        smallest=complex(dice.uniform(50, 150), dice.uniform(26, 64)) * dice.pick(0.3, 1, 0.3 if look.wobble else 1, 1),
+        smallest=complex(dice.uniform(50, 150), dice.uniform(26, 64))
+        * dice.pick(0.3, 1, 0.3 if look.wobble else 1, 0.6),
         wrap=dice.uniform(75, 170),
         marker=dice.triangular(4, 16, 7) if look.wobble else dice.triangular(4, 22, 9.5),
         marker_width=dice.triangular(0.7, 1.6, 1),
@@ -191,7 +196,9 @@ def choose_look(dice: Dice, letter: str, tool: str) -> Look:
         centred_members=dice.chance(0.1),
         ruled_members=dice.chance(0.08),
         reading_arrows=dice.chance(0.3),
-        dash=dice.pick((1.5, 2), (2, 4), (3, 3), (3, 3), (6, 2), (6, 4), (5, 5), (7, 7), (8, 5), (10, 8), (14, 5)),
+        dash=dice.pick(
+            (1, 1.3), (1.5, 2), (2, 2), (2, 4), (3, 3), (3, 3), (6, 2), (6, 4), (5, 5), (7, 7), (8, 5), (10, 8), (14, 5)
+        ),
         depth=dice.uniform(6, 18),
         tabbed_components=dice.chance(0.35),
         names_in_tabs=dice.chance(0.35),

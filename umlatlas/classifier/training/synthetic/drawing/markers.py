@@ -87,7 +87,7 @@ def _as_drawn(canvas: Canvas) -> tuple[complex, float]:
 def _draw_dependency(canvas: Canvas, centre: complex, direction: complex) -> None:
     """A D, whose round side faces the dependee. The line shows through it in some tools."""
     look, size = canvas.look, _as_drawn(canvas)[0]
-    size *= max(9 / abs(size), 1)
+    size *= max(9 / abs(size), 1) * (canvas.dice.uniform(0.8, 1.4) if look.wobble else 1)
     colour = look.wire or look.line
     fill = colour if look.wire and look.shaded_sides else "" if look.slanted_tabs or look.ruled_rows else look.paper
     points = [centre + point * direction * size for point in _DEPENDENCY]

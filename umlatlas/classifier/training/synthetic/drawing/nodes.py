@@ -123,7 +123,8 @@ class NodePainter:
         if node.shape in _UNWRAPPED or node.children or node.inset:
             return [*stereotype, *node.name.split("\n"), *filter(None, [node.subtitle])]
         return stereotype + self._canvas.wrapped(
-            node.name, 60 if node.shape in ("circle", "diamond") else self._look.wrap
+            node.name,
+            60 if node.shape in ("circle", "diamond") else self._look.wrap * (0.7 if node.kind in SHAPES else 1),
         )
 
     def _height(self, lines: list[str]) -> float:

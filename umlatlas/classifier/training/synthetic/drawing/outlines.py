@@ -57,13 +57,18 @@ def outline(shape: str, box: Box, look: Look) -> list[complex]:
                 at(1, 1) - depth,
                 at(0, 1),
             ]
-    radii = {"stadium": 14 + 1.5 * look.depth, "rounded": look.marker, "task": 9, "actor_boundary": 5 * look.depth}
+    radii = {
+        "stadium": 14 + 1.5 * look.depth,
+        "rounded": max(look.marker, 8),
+        "task": 9,
+        "actor_boundary": 5 * look.depth,
+    }
     return rounded(box, radii.get(shape, look.radius))
 
 
 def _clouded(point: complex, box: Box, look: Look) -> complex:
     """A point of the unit circle, moved to the outline of an iStar quality: a waisted pillow, or a cloud."""
-    if look.tabbed_components and (look.wobble or look.ruled_rows):
+    if (look.tabbed_components and look.ruled_rows) or (look.wobble and look.shaded_sides):
         point *= 0.82 + 0.22 * abs(math.sin(cmath.phase(point) * (2.5 + look.depth // 4 / 2)))
     else:
         across, down = (math.copysign(abs(side) ** 0.55, side) for side in (point.real, point.imag))

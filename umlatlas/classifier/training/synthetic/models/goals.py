@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from ..words import Words, distinct
-from .graph import Edge, Graph, Node, place, tree
+from .graph import Edge, Graph, Node, place, tree, walk
 
 ACTORS = "actor", "agent", "role"
 BOUNDARIES = "actor_boundary", "actor_ring"
@@ -27,9 +27,8 @@ def _rationale(words: Words, actor: Node, boundary: str) -> list[Edge]:
     parents = {parent for parent, _ in plan[1]}
     kinds = [dice.pick("goal", "task") if index in parents else dice.pick("quality", *SHAPES) for index in range(count)]
     actor.shape, actor.children = boundary, [_element(words, kind) for kind in kinds]
-    refinements = {
-        node: dice.pick(("and_refinement", "tee"), ("or_refinement", "filled_triangle")) for node in actor.children
-    }
+    arrow = dice.pick("filled_triangle", "filled_triangle", "filled", "open", "triangle")
+    refinements = {node: dice.pick(("and_refinement", "tee"), ("or_refinement", arrow)) for node in actor.children}
     edges = []
     for parent, child in place(actor.children, plan):
         if child.kind == "quality" and dice.chance(0.35):
@@ -66,6 +65,9 @@ def istar(words: Words) -> Graph:
             nodes.append(kin := Node(dice.choice(ACTORS), "circle", words.role(), (actor.cell[0], row)))
             label = dice.pick("is-a", "participates-in", "ISA")
             edges.append(Edge("actor_link", kin, actor, dice.pick("open", "filled"), label=label))
+    goal = dice.pick("stadium", "stadium", "stadium", "ellipse", "ellipse", "rounded")
+    for node in walk(nodes):
+        node.shape = goal if node.kind == "goal" else node.shape
     look = dice.weighted({"piStar": 5, "OpenOME": 0.7, "": 3})
     return Graph(
         nodes, edges, routings=("straight", "curved", "loose", "spline"), spacing=dice.uniform(0.45, 1), look=look
