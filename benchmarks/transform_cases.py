@@ -265,6 +265,6 @@ def statechart(rng: random.Random, size: int) -> Pair:
     return node("Chart", *chart), node("Machine", *states)
 
 
-DEVELOPMENT: list[Case] = [inheritance, java, petri_net, directory, packages, stack_code, formulas, entities]
-UNSEEN: list[Case] = [workflow, services, invoices, statechart]
+DEVELOPMENT: list[Case] = [inheritance, java, petri_net, directory, packages, stack_code, formulas, entities, invoices]
+UNSEEN: list[Case] = [workflow, services, statechart]
 """The learner was not changed to suit these."""

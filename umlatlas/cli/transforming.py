@@ -85,6 +85,8 @@ def apply(
 
     learned, trees = transform.load(model), read_inputs(inputs)
     _warn_if_poor(learned.report)
+    if not trees:
+        complain(f"Warning: {name_of(inputs)} is empty.")
     for line, tree in trees.items():
         result = learned.apply(tree)
         print_json(result.output | ({"confidence": result.confidence, "warnings": result.warnings} if json else {}))

@@ -121,7 +121,7 @@ def _estimate(sample: list[Example], looks: Looks, start: _Start) -> tuple[float
             if (explanation := Explanation(example, beliefs, None if turn else at_first, doubt)).is_possible:
                 explanation.count_into(counts)
             score += explanation.log_likelihood if explanation.is_possible else _IMPOSSIBLE
-        beliefs = Beliefs(counts, looks, is_sharp=turn >= _SOFT_ROUNDS)
+        beliefs = Beliefs(counts, looks, is_sharp=_SOFT_ROUNDS <= turn < _ROUNDS - 1)
         if turn == _SOFT_ROUNDS:
             routes = beliefs.known_routes()
             sample = [each.following(routes.follow) for each in sample]

@@ -10,11 +10,11 @@ from umlatlas.transform.pointer.graph import Graph
 from umlatlas.transform.pointer.routes import Route, Routes, cost, detours
 from umlatlas.transform.pointer.slots import CONSTANT, Seat, Slot
 from umlatlas.transform.pointer.tokens import CASES
-from umlatlas.transform.vocabulary import LAST_ORDINAL, Place, Vocabulary
+from umlatlas.transform.vocabulary import LAST_ORDINAL, Place, Vocabulary, keyword
 
 RARE = 1e-4
 _LEAST_COUNT, _DISCOUNT, _SHARPENING = 0.01, 0.8, 1.4
-_DISCOUNT_FOR_CONSTANTS, _DEFINITION, _DETOUR = 0.97, 0.1, 0.5
+_DISCOUNT_FOR_CONSTANTS, _DETOUR = 0.97, 0.5
 _LIKING = {token: 0.97**rank for rank, token in enumerate(CASES)}
 _LIKING_FOR_CONSTANTS, _LIKING_FOR_NUMBERS = 0.9, 0.6
 
@@ -82,7 +82,11 @@ class Counts:
 class Beliefs:
     def __init__(self, counts: Counts, looks: Looks, is_sharp: bool = False) -> None:
         """Sharp beliefs overstate what is usual, so that a slot settles on one of two equally good ways."""
-        self.routes = {slot: _route_weights(slot, routes, is_sharp) for slot, routes in counts.routes.items()}
+        constants = {(above, at, token) for (above, at, _), token in counts.tokens if token.startswith(keyword(""))}
+        choices = Counter((above, CONSTANT, at) for above, at, _ in constants)
+        self.routes = {
+            slot: _route_weights(slot, routes, choices[slot] > 1, is_sharp) for slot, routes in counts.routes.items()
+        }
         self.for_parents, self._hints, self._tokens = looks.for_parents, looks.hints, {}
         self.eligible = {slot: _eligible(chosen, counts.present, looks) for slot, chosen in counts.chosen.items()}
         """For the slots of lists: how far each look passes the list's filter."""
@@ -97,12 +101,13 @@ class Beliefs:
         """How likely the token is to give the seat's text at each input node."""
         known, sources = self._tokens.get((seat.context, token)), seat.target.options[token]
         weights = np.full(len(looks), 0.2) if known is None else known[looks]
+        for node, odds in seat.odds.items():
+            weights[node] *= odds
         if sources is None:
             hinted: Floats = weights * self._hints[token][looks] if seat.is_nameless else weights
             return hinted * _LIKING_FOR_CONSTANTS
         possible = np.zeros(len(looks))
         possible[sources] = weights[sources] * _LIKING.get(token, _LIKING_FOR_NUMBERS)
-        possible[seat.definitions] *= _DEFINITION
         return possible
 
     def known_routes(self) -> Routes:
@@ -115,11 +120,11 @@ def _eligible(chosen: Floats, present: Floats, looks: Looks) -> Floats:
     return shares
 
 
-def _route_weights(slot: Slot, counts: dict[Route, float], is_sharp: bool) -> dict[Route, float]:
+def _route_weights(slot: Slot, counts: dict[Route, float], is_translated: bool, is_sharp: bool) -> dict[Route, float]:
     """They add up to 1 for each role that routes start from, or less if that role is seldom the start."""
     power = _SHARPENING if is_sharp else 1
-    # A constant's source gains little in each round, which must not all be lost for lying far away.
-    discount = _DISCOUNT_FOR_CONSTANTS if slot[1] == CONSTANT else _DISCOUNT
+    # What decides between constants gains little in each round, which must not all be lost for lying far away.
+    discount = _DISCOUNT_FOR_CONSTANTS if is_translated else _DISCOUNT
     liked = {route: (n * discount ** cost(route)) ** power for route, n in counts.items() if n > _LEAST_COUNT}
     sums, support = defaultdict[str, float](float), defaultdict[str, float](float)
     for route, weight in liked.items():
@@ -128,5 +133,5 @@ def _route_weights(slot: Slot, counts: dict[Route, float], is_sharp: bool) -> di
     shares = {role: n / (n + 1) * (n / max(support.values())) ** (power - 1) for role, n in support.items()}
     weights = {route: weight / sums[route[0]] * shares[route[0]] for route, weight in liked.items()}
     # Other things being equal, what is nested in the output is nested in the input.
-    detour = _DETOUR if slot[2] <= 0 and slot[1] != CONSTANT else 1
+    detour = _DETOUR if slot[2] <= 0 and not is_translated else 1
     return {route: weight * detour ** detours(route) for route, weight in weights.items() if weight > RARE}

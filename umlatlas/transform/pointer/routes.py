@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from umlatlas.transform.pointer.graph import ANCESTOR, ANY, BESIDE, DESCENDANT, DOWN, HOP, UP, Ends, Graph, Moves
 
@@ -13,6 +14,7 @@ LARGEST_TO_EXPLORE = 600
 
 # Every route that is tried has the directions of one of these, or of its beginning.
 _LONGEST = ("dddd", "uddd", "uuddd", "uuudd", "add", "Dd", "bdd", "hddd", "hud", "uhdd", "uuhdd", "hhdd", "hdhd")
+_CROSSING = 3
 _COSTS = {UP: 1.0, DOWN: 1.0, BESIDE: 2.0, ANCESTOR: 2.2, DESCENDANT: 2.2, HOP: 2.0}
 
 
@@ -32,7 +34,12 @@ def cost(route: Route) -> float:
 
 
 def detours(route: Route) -> int:
-    return sum(move[0] not in (DOWN, DESCENDANT) for move in route[1:])
+    """Going up and down into other elements counts extra: it reaches anything, whether it is related or not."""
+    crossings = sum(
+        first[0] in (UP, ANCESTOR) and second[0] == DOWN and not second[1:].isdigit()
+        for first, second in pairwise(route[1:])
+    )
+    return sum(move[0] not in (DOWN, DESCENDANT) for move in route[1:]) + _CROSSING * crossings
 
 
 def explore(graph: Graph, start: int) -> Iterator[tuple[Route, Ends]]:

@@ -7,7 +7,7 @@ from umlatlas.transform.pointer.explanation import TIE, Example, Explanation, Op
 from umlatlas.transform.pointer.routes import Route
 from umlatlas.transform.pointer.slots import Seat, Slot
 
-_FEWEST_CASES, _NEARLY_ALL = 5, 0.98
+_FEWEST_CASES, _NEARLY_ALL, _PLAUSIBLE = 5, 0.98, 0.1
 
 Rule = tuple[Slot, Route, int, int]
 """With the looks of the source and of its parent."""
@@ -15,6 +15,12 @@ Rule = tuple[Slot, Route, int, int]
 
 def _rule(example: Example, seat: Seat, option: Option) -> Rule:
     return seat.slot, option.route, example.looks[option.source], example.looks[example.graph.parents[option.source]]
+
+
+def _plausible(options: list[Option]) -> list[Option]:
+    """Without those that need far-fetched routes further down."""
+    likeliest = max(options, key=lambda each: each.weight * each.fit)
+    return [each for each in options if each.fit >= _PLAUSIBLE * likeliest.fit]
 
 
 def sound_rules(explanations: Iterable[Explanation]) -> set[Rule]:
@@ -25,8 +31,10 @@ def sound_rules(explanations: Iterable[Explanation]) -> set[Rule]:
         example, is_matched = explanation.example, defaultdict[tuple[int, int, Rule], bool](bool)
         for at, seat in enumerate(example.seats):
             if seat.is_listed and seat.target.children:
-                for option in explanation.options(at, example.seats[seat.anchor].target.source):
-                    is_matched[seat.anchor, option.source, _rule(example, seat, option)] |= option.fit > 0
+                options = list(explanation.options(at, example.seats[seat.anchor].target.source))
+                plausible = set(_plausible(options))
+                for option in options:
+                    is_matched[seat.anchor, option.source, _rule(example, seat, option)] |= option in plausible
         reached.update(rule for _, _, rule in is_matched)
         matched.update(rule for (_, _, rule), is_so in is_matched.items() if is_so)
     return {rule for rule, count in matched.items() if count >= max(_FEWEST_CASES, _NEARLY_ALL * reached[rule])}
@@ -38,7 +46,7 @@ def settle(explanation: Explanation, sound: Collection[Rule]) -> list[Route]:
     uses: Counter[tuple[object, int]] = Counter()
     for at, seat in enumerate(example.seats[1:], 1):
         start = example.seats[seat.anchor].target.source
-        options = sorted((each for each in explanation.options(at, start) if each.fit), key=lambda each: each.weight)
+        options = sorted(_plausible(list(explanation.options(at, start))), key=lambda each: each.weight)
         routes = {each.source: each.route for each in options}
         source = options[-1].source
         if len(routes) > 1:

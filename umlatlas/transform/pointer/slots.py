@@ -14,7 +14,7 @@ from umlatlas.transform.vocabulary import LAST_ORDINAL, Place
 HIGHEST_ANCHOR = 4
 _COPY, CONSTANT = "copy", "constant"
 _LONGEST_RECORD, _FEWEST_LISTS = 5, 4
-_NEARLY_ALL = 0.97
+_NEARLY_ALL, _ODDS = 0.97, 10
 
 Slot = tuple[str, str, int]
 """The parent's kind, a node's own, and its number among the leaves beside it, or -1 for a container."""
@@ -36,8 +36,8 @@ class Seat:
     """How many siblings in this slot should each have a source of their own."""
     is_piece: bool = False
     is_listed: bool = False
-    definitions: list[int] = field(default_factory=list)
-    """Input nodes that have its name, though it comes more likely from a reference to them."""
+    odds: dict[int, float] = field(default_factory=dict)
+    """For or against some input nodes as its source."""
     lists: list[list[int]] = field(default_factory=list)
     """The targets that it anchors, with the members of a list together and any other alone."""
 
@@ -79,7 +79,7 @@ def seat_targets(graphs: Sequence[Graph], tops: Sequence[Target]) -> list[list[S
     templates = _templates(graphs, plain, hold_lists, origins)
     outputs = [_seats(top, containers, templates) for top in tops]
     _hoist(outputs)
-    _prefer_references(graphs, outputs)
+    _choose_mentions(graphs, outputs)
     repeated = {seat.slot for seats in outputs for seat in seats if seat.alike > 1}
     for seats, plain_seats in zip(outputs, plain, strict=True):
         lists = defaultdict(list)
@@ -178,18 +178,16 @@ def _templates(
     return templates
 
 
-def _prefer_references(graphs: Sequence[Graph], outputs: list[list[Seat]]) -> None:
-    """A slot that repeats names, and only those that something refers to, is made from the references.
+def _choose_mentions(graphs: Sequence[Graph], outputs: list[list[Seat]]) -> None:
+    """Whether each slot's names come from their definitions or from references to them, where either could be.
 
-    It matters because a reference leads to its definition, and a definition does not say which reference was meant.
+    It matters because a definition does not say which reference was meant, and references are in another order.
     """
-    found: dict[Slot, list[tuple[int, Seat, list[int]]]] = defaultdict(list)
+    found: dict[Slot, list[tuple[int, Seat, set[int]]]] = defaultdict(list)
     for number, (graph, seats) in enumerate(zip(graphs, outputs, strict=True)):
         for seat in seats:
             if seat.is_copied_leaf and seat.level == 1:
-                found[seat.slot].append(
-                    (number, seat, [each for each in seat.target.origins if each not in graph.targets])
-                )
+                found[seat.slot].append((number, seat, seat.target.origins - graph.targets.keys()))
     # A name that another slot takes more often has its own element there.
     owners = {
         (number, seat.target.text): slot
@@ -197,12 +195,19 @@ def _prefer_references(graphs: Sequence[Graph], outputs: list[list[Seat]]) -> No
         for number, seat, _ in found[slot]
     }
     for slot, members in found.items():
-        referred_to = sum(len(definitions) < len(seat.target.origins) for _, seat, definitions in members)
+        if sum(set() < defined < seat.target.origins for _, seat, defined in members) < _NEARLY_ALL * len(members):
+            continue
         names = {(number, seat.target.text) for number, seat, _ in members}
         is_secondary = len(names) < _NEARLY_ALL * len(members) or all(owners[name] != slot for name in names)
-        if is_secondary and referred_to >= _NEARLY_ALL * len(members):
-            for _, seat, definitions in members:
-                seat.definitions = definitions
+        order = [(number, min(defined, default=0)) for number, _, defined in members]
+        follows_definitions = order == sorted(order)
+        for number, seat, defined in members:
+            if is_secondary:
+                seat.odds = dict.fromkeys(defined, 1 / _ODDS)
+            elif follows_definitions and seat.slot[2] == 0:
+                targets = graphs[number].targets
+                elements = [targets[each] for each in seat.target.origins - defined]
+                outputs[number][seat.ancestors[seat.is_piece]].odds = dict.fromkeys(elements, _ODDS)
 
 
 def _hoist(outputs: list[list[Seat]]) -> None:
