@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 from umlatlas.transform.pointer.explanation import TIE, Example, Explanation, Option
+from umlatlas.transform.pointer.graph import Graph
 from umlatlas.transform.pointer.routes import Route
 from umlatlas.transform.pointer.slots import Seat, Slot
 
@@ -21,6 +22,16 @@ def _plausible(options: list[Option]) -> list[Option]:
     """Without those that need far-fetched routes further down."""
     likeliest = max(options, key=lambda each: each.weight * each.fit)
     return [each for each in options if each.fit >= _PLAUSIBLE * likeliest.fit]
+
+
+def _related(graph: Graph, start: int, options: list[Option]) -> list[Option]:
+    """Of several elements outside the anchor's source that would do, it is one that refers to that source."""
+    best = max(options, key=lambda each: each.weight * each.fit).source
+    if best == start or best in graph.descendants(start):
+        return options
+    referring = {end for move, ends in graph.hops.get(start, {}).items() if ">" not in move for end in ends}
+    level = [each for each in options if graph.depths[each.source] == graph.depths[best]]
+    return [each for each in level if referring.intersection(graph.lineage(each.source)[:2])] or options
 
 
 def sound_rules(explanations: Iterable[Explanation]) -> set[Rule]:
@@ -46,7 +57,9 @@ def settle(explanation: Explanation, sound: Collection[Rule]) -> list[Route]:
     uses: Counter[tuple[object, int]] = Counter()
     for at, seat in enumerate(example.seats[1:], 1):
         start = example.seats[seat.anchor].target.source
-        options = sorted(_plausible(list(explanation.options(at, start))), key=lambda each: each.weight)
+        options = [each for each in explanation.options(at, start) if each.fit]
+        options = _related(example.graph, start, options) if seat.target.children else options
+        options = sorted(_plausible(options), key=lambda each: each.weight)
         routes = {each.source: each.route for each in options}
         source = options[-1].source
         if len(routes) > 1:
@@ -64,7 +77,7 @@ def settle(explanation: Explanation, sound: Collection[Rule]) -> list[Route]:
 
 
 def _tied(example: Example, seat: Seat, options: list[Option], sound: Collection[Rule]) -> list[int]:
-    graph, start = example.graph, example.seats[seat.anchor].target.source
+    graph = example.graph
     scores: dict[int, float] = defaultdict(float)
     for option in options:
         scores[option.source] += option.weight * option.fit
@@ -77,10 +90,5 @@ def _tied(example: Example, seat: Seat, options: list[Option], sound: Collection
     level = [each for each in options if graph.depths[each.source] == graph.depths[best.source]]
     if ruled := [each.source for each in level if _rule(example, seat, each) in sound]:
         return ruled
-    if seat.target.children and best.source not in graph.descendants(start):
-        # Of several elements that would do, it is one that refers to the anchor's source.
-        referring = {end for move, ends in graph.hops.get(start, {}).items() if ">" not in move for end in ends}
-        if related := [each.source for each in level if referring.intersection(graph.lineage(each.source)[:2])]:
-            return related
     alike = level + [each for each in by_source.values() if each.route == best.route]
     return [each.source for each in alike if scores[each.source] >= TIE * scores[best.source]]
