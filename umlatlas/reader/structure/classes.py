@@ -56,7 +56,9 @@ def _read_filled_heads(lines: list[Line], sketch: Sketch) -> None:
     if markers["triangle"] >= markers["filled"]:
         return
     ways = (way for line in lines for way in (line, line.reversed()))
-    heads = {way.ends[0]: sketch.colour(way.points[:5]) for way in ways if way.ends[0].marker(_MARKERS) == "filled"}
+    heads = {
+        way.ends[0]: sketch.colour(way.points[:6][-4:]) for way in ways if way.ends[0].marker(_MARKERS) == "filled"
+    }
     for end, (red, *others) in heads.items():
         end.markers["triangle"] += max(others) - red > _LEAST_TINT
 
@@ -94,8 +96,12 @@ def _class(node: Node, sketch: Sketch) -> Class:
 
 
 def _with_brackets(text: str) -> str:
-    """In small print, an empty pair looks like a zero."""
-    return text if "(" in text else re.sub(r"(?<=[a-z]{3})[0OQ](?=$| ?: ?void)", "()", text)
+    """In small print, an empty pair looks like a zero, or like only one of the two."""
+    return (
+        text
+        if "(" in text and ")" in text
+        else re.sub(r"(?<=[^\W\d_A-Z]{2})(?:[0OQ]\)?|\(0?|\))(?=$| ?:)", "()", text, count=1)
+    )
 
 
 def _is_a_remark(node: Node, lines: list[Line]) -> bool:

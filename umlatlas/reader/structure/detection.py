@@ -74,7 +74,9 @@ def _averaged(first: Maps, others: list[Maps]) -> Maps:
             shift = (1 - zoom) * (MARGIN / stride - 0.5)
             move, size = np.array([[zoom, 0, shift], [0, zoom, shift]]), total.shape[:0:-1]
             total += [cv2.warpAffine(channel, move, size, borderMode=cv2.BORDER_REPLICATE) for channel in more]
-    return Maps(first.scale, first.fine / (len(others) + 1), first.coarse / (len(others) + 1))
+    for total in (first.fine, first.coarse):
+        total /= len(others) + 1
+    return first
 
 
 def _scale(page: Page) -> tuple[float, bool]:

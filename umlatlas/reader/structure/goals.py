@@ -113,7 +113,9 @@ def _orientation(line: Line, parts: dict[Node, Part]) -> float:
     """Highest when the marker is at the end. With none, a quality comes first, and then the lower node."""
     source, target = line.ends
     is_qualifying = parts[source.node].kind == "quality" and line.dashed > 0.5
-    return 1 - target.markers["plain"] + 0.6 * is_qualifying + 0.15 * (source.node.centre[1] > target.node.centre[1])
+    return (
+        1 - target.markers["plain"] + 0.6 * is_qualifying + 0.15 * bool(source.node.centre[1] > target.node.centre[1])
+    )
 
 
 def _link(kind: LinkKind, line: Line, parts: dict[Node, Part], sketch: Sketch) -> Link:

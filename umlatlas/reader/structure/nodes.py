@@ -64,7 +64,7 @@ def find_nodes(maps: Maps) -> list[Node]:
 def _blobs(chance: Floats, levels: tuple[float, ...]) -> Iterator[NDArray[np.intp]]:
     """The cells of each. Every shape is convex, so a blob that is not is cut at a higher level, to part neighbours."""
     inside = cv2.morphologyEx((chance > levels[0]).astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-    for cells in pieces(inside, _SMALLEST_AREA):
+    for cells in pieces(np.asarray(inside, np.uint8), _SMALLEST_AREA):
         is_convex = len(cells) > _SOLIDITY * cv2.contourArea(cv2.convexHull(cells.astype(np.int32)))
         parts = []
         if levels[1:] and not is_convex:

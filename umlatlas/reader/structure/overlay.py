@@ -1,13 +1,13 @@
 """What was found, drawn over the picture."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from PIL import Image, ImageDraw, ImageFont
 
 from umlatlas.imaging.picture import decode
 from umlatlas.imaging.svg.fonts import FONT_FILES
-from umlatlas.notation.model import Box, ClassModel, Model, Point
+from umlatlas.notation.model import Actor, Box, Class, ClassModel, Element, Model, Point
 from umlatlas.notation.prose.description import SURE
 
 _NODE, _LINE, _DOUBT = "#0072b2", "#009e73", "#d55e00"
@@ -43,7 +43,9 @@ def overlay(data: bytes, model: Model) -> bytes:
 
 
 def _nodes(model: Model) -> Iterator[tuple[Box, str, float]]:
-    for node in model.classes if isinstance(model, ClassModel) else (*model.actors, *model.elements):
+    nodes: Sequence[Class | Actor | Element]
+    nodes = model.classes if isinstance(model, ClassModel) else [*model.actors, *model.elements]
+    for node in nodes:
         if node.box:
             yield node.box, f"{node.kind} {node.name}", node.confidence
 

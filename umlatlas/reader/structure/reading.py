@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from umlatlas.imaging.embedded import embedded_source
 from umlatlas.imaging.formats import format_of
 from umlatlas.imaging.picture import decode
 from umlatlas.notation.extraction import NOTATIONS, Extraction
-from umlatlas.notation.model import GoalModel, Model
+from umlatlas.notation.model import ClassModel, GoalModel, Model
 from umlatlas.reader.drawing import legible_drawing
 from umlatlas.reader.sources import model_from_source
 from umlatlas.reader.structure.classes import compose_classes
@@ -33,7 +34,7 @@ def read_model(data: bytes, verdict: Verdict, with_text: bool, with_overlay: boo
 
 def _read(data: bytes, verdict: Verdict, may_use_source: bool) -> Extraction:
     """Where the classifier only half suspects a notation, what is read must itself bear that out."""
-    if verdict.type == "class" and may_use_source and (model := model_from_source(data, format_of(data))):
+    if verdict.type == "class" and may_use_source and (model := _from_source(data)):
         return Extraction("class", model, "source")
     picture = decode(data, "RGB")
     grey = legible_drawing(data) if picture.format == "svg" else np.asarray(picture.pixels.convert("L"))
@@ -49,6 +50,14 @@ def _read(data: bytes, verdict: Verdict, may_use_source: bool) -> Extraction:
         if sketch and (model := _composed(sketch, notation)) and _is_borne_out(model, verdict, is_draft):
             return Extraction(notation, model)
     return Extraction(verdict.type, None)
+
+
+def _from_source(data: bytes) -> Model | None:
+    """draw.io embeds the whole page even when a selection is exported. Its positions are known only if all is shown."""
+    model = model_from_source(data, image_format := format_of(data))
+    source = embedded_source(data, image_format)
+    is_placed = isinstance(model, ClassModel) and all(each.box for each in model.classes)
+    return model if is_placed or (source and source.tool == "plantuml") else None
 
 
 def _composed(sketch: Sketch, notation: str) -> Model | None:

@@ -95,7 +95,9 @@ def thinned(mask: Mask) -> Mask:
     while True:
         before = cv2.countNonZero(mask)
         for keeps in _thinning_tables():
-            mask = mask & cv2.LUT(cv2.filter2D(mask, -1, _BITS, borderType=cv2.BORDER_CONSTANT), keeps)
+            mask = mask & np.asarray(
+                cv2.LUT(cv2.filter2D(mask, -1, _BITS, borderType=cv2.BORDER_CONSTANT), keeps), np.uint8
+            )
         if cv2.countNonZero(mask) == before:
             return mask
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from umlatlas.imaging.picture import Grey, Picture
 from umlatlas.notation.model import Box, Point
@@ -15,6 +14,7 @@ from umlatlas.reader.structure.tracing import Line, trace
 from umlatlas.reader.structure.writing import read_writing
 
 _FARTHEST_LABEL, _END_ZONE = 22, 45
+_SURE_PRINTED_NODE = 0.65
 
 
 @dataclass(frozen=True)
@@ -28,20 +28,19 @@ class Sketch:
     def path(self, points: Points) -> list[Point]:
         """With only its corners, in the picture's pixels."""
         corners = cv2.approxPolyDP(points.astype(np.float32), 2.5, False)[:, 0]
-        return [(x, y) for x, y in self._placed(corners).round(1).tolist()]
+        return [(x, y) for x, y in self._placed(corners.astype(np.float64)).round(1).tolist()]
 
     def box(self, outline: Points) -> Box:
         placed = self._placed(outline)
         return Box(*np.r_[placed.min(0), np.ptp(placed, axis=0)].round(1).tolist())
 
     def colour(self, points: Points) -> tuple[int, ...]:
-        """That of the ink along these points: the one least like the paper there."""
+        """The most vivid along these points."""
         pixels = self.picture.pixels
         places = self._placed(points) * pixels.width / self.picture.width
         around = (pixels.crop((x - 2, y - 2, x + 3, y + 3)) for x, y in places.astype(int).tolist())
         colours = np.array([np.asarray(patch) for patch in around]).reshape(-1, 3)
-        paper = np.median(np.asarray(pixels.resize((16, 16), Image.Resampling.NEAREST)), axis=(0, 1))
-        return tuple(colours[np.abs(colours - paper).sum(1).argmax()].tolist())
+        return tuple(colours[np.ptp(colours, axis=1).argmax()].tolist())
 
     def _placed(self, points: Points) -> Points:
         return np.asarray(
@@ -53,7 +52,7 @@ def see(grey: Grey, picture: Picture) -> Sketch:
     """`grey` is the picture at any size at which it is legible."""
     page = clean(grey)
     maps = detect(page)
-    nodes = find_nodes(maps)
+    nodes = [node for node in find_nodes(maps) if maps.is_by_hand or node.confidence > _SURE_PRINTED_NODE]
     labels = read_writing(page, maps, nodes)
     nodes = [node for node in nodes if node.heading]
     lines = trace(maps, nodes) if nodes else []

@@ -69,7 +69,11 @@ def trace(maps: Maps, nodes: list[Node]) -> list[Line]:
         news = sum(len(strand.points) for strand in strands if strand.number not in explained)
         if (dearer := routes[at].cost + _SHARED_END * shared**2) > cost:
             heapq.heappush(queue, (dearer, at))
-        elif cost < _DEAREST and (shared < 2 or news >= _LEAST_NEWS) and not (shared and _repeats(line, cost, lines)):
+        elif (
+            cost < _DEAREST
+            and (shared < 2 or news >= _LEAST_NEWS)
+            and not (shared and _repeats(line, routes[at].cost, lines))
+        ):
             explained.update(strand.number for strand in strands)
             lines.append(line)
     return lines
@@ -118,13 +122,14 @@ def _is_a_line(strands: list[Strand], wires: Wires) -> bool:
 
 
 def _angle(first: Points, second: Points) -> float:
-    return math.acos(min(max(first @ second, -1), 1))
+    return math.acos(min(max(float(first @ second), -1), 1))
 
 
 def _route(strands: list[Strand], cost: float, wires: Wires, maps: Maps) -> _Route:
     points = np.concatenate([strand.points for strand in strands])
-    start = End(wires.terminals[strands[0].start], _markers(points, maps))
-    end = End(wires.terminals[strands[-1].end], _markers(points[::-1], maps))
+    first, last = wires.terminals[strands[0].start], wires.terminals[strands[-1].end]
+    points = _prolonged(_prolonged(points, first)[::-1], last)[::-1]
+    start, end = End(first, _markers(points, maps)), End(last, _markers(points[::-1], maps))
     dashes = maps.at(points)[:, _DASHED]
     markers = start.marker(), end.marker()
     if len(strands) > 1:
@@ -144,6 +149,12 @@ def _route(strands: list[Strand], cost: float, wires: Wires, maps: Maps) -> _Rou
     return _Route(strands, Line((start, end), points, float(tail.mean()), sureness), cost)
 
 
+def _prolonged(points: Points, node: Node) -> Points:
+    """From the node's border on: a line is often lost inside its own marker."""
+    steps = np.arange(node.distance(points[0]) // words.FINE_STRIDE - 1, 0, -1)
+    return np.concatenate([points[0] - steps[:, None] * words.FINE_STRIDE * heading(points), points])
+
+
 def _detours(strands: list[Strand]) -> float:
     """Where two lines cross at a shallow angle they run together for a while. The true one leaves as it came."""
     return sum(
@@ -157,12 +168,13 @@ def _joins_siblings(strands: list[Strand], points: Points, wires: Wires) -> bool
     """Whether it passes a fork, or is shaped like the crossbar of a tree."""
     forks = [len(wires.graph[before.end]) % 2 for before, _ in pairwise(strands)]
     is_fork = any(forks) and not (sum(forks) == 2 and min(len(each.points) for each in strands[1:-1]) < 25)
-    return is_fork or (heading(points) @ heading(points[::-1]) > 0.8 and _meets_a_stem(strands, points, wires))
+    is_bent_back = float(heading(points, over=3) @ heading(points[::-1], over=3)) > 0.7
+    return is_fork or (is_bent_back and _meets_a_stem(strands, points, wires))
 
 
 def _meets_a_stem(strands: list[Strand], points: Points, wires: Wires) -> bool:
     """Whether a line leaves the crossbar straight for a node on its far side."""
-    outwards = heading(points)
+    outwards = heading(points, over=3)
 
     def leads_to_a_node(vertex: int, room: int) -> bool:
         stems = (each for each in wires.graph[vertex] if heading(each.points) @ outwards > 0.6)
@@ -178,7 +190,7 @@ def _meets_a_stem(strands: list[Strand], points: Points, wires: Wires) -> bool:
 def _markers(points: Points, maps: Maps) -> dict[str, float]:
     """The chance of each at the start of a line. On a short line, the way a marker points tells whose it is."""
     seen = maps.at(points[: min(_MARKER_CELLS, len(points) * 2 // 3 + 1)])
-    is_inward = seen[:, words.DIRECTION_CHANNELS] @ heading(points) < 0.1
+    is_inward = seen[:, words.DIRECTION_CHANNELS] @ heading(points, over=_MARKER_CELLS) < 0.2
     chances = seen[:, words.MARKER_CHANNELS] * is_inward[:, None]
     chances[:, [0, -1]] = 0
     presence = float(np.sort(chances.sum(1))[-3:].mean()) ** (_DOUBT_BY_HAND if maps.is_by_hand else 1)

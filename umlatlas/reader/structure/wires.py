@@ -13,7 +13,7 @@ from umlatlas.reader.structure.skeleton import Graph, Mask, Strand, skeleton_gra
 
 _SURE, _POSSIBLE, _FAINT = 0.45, 0.2, 0.02
 _TOUCHING, _CLOSE, _BUFFER = 7, 13, 40
-_LONGEST_SIDESTEP = 14
+_LONGEST_SIDESTEP, _LONGEST_FRAY = 14, 9
 _END = words.COARSE.index("end")
 
 
@@ -48,7 +48,7 @@ def _touching(candidates: NDArray[np.bool_], seeds: NDArray[np.bool_], fewest: i
     count, pieces = cv2.connectedComponents(candidates.astype(np.uint8))
     is_seeded = np.bincount(pieces[seeds], minlength=count) >= fewest
     is_seeded[0] = False
-    return np.asarray(is_seeded[pieces], np.uint8)
+    return np.asarray(is_seeded.take(np.asarray(pieces, np.intp)), np.uint8)
 
 
 def _cells(points: Points) -> NDArray[np.int32]:
@@ -64,7 +64,9 @@ def _nearest_nodes(graph: Graph, nodes: list[Node], maps: Maps) -> dict[int, tup
         point = strands[0].points[0]
         near = [nodes[at] for at in np.flatnonzero((np.abs(point - centres) < buffers).all(1))]
         if len(strands) > 1:
-            costs = {node: distance for node in near if (distance := node.distance(point)) < _TOUCHING}
+            is_frayed = sum(len(each.points) > _LONGEST_FRAY or len(graph[each.end]) > 1 for each in strands) < 2
+            reach = 2 * _LONGEST_FRAY if is_frayed else _TOUCHING
+            costs = {node: distance for node in near if (distance := node.distance(point)) < reach}
         else:
             is_end = maps.at(point[None])[0, _END] > 0.3
             costs = {node: cost for node in near if (cost := _approach(strands[0], node, is_end)) < _BUFFER}
@@ -106,6 +108,8 @@ def _close_gaps(mask: Mask, loose: dict[Strand, float]) -> None:
     lengths = np.hypot(*gaps.T) + 1e-6
     astray = 1 - (gaps * ways[:, None]).sum(2) / lengths
     costs = lengths * (1 + 9 * (astray + astray.T))
+    is_level = (np.abs(gaps).min(2) < 2 * words.FINE_STRIDE + 1) & (astray + astray.T < 0.1)
+    costs = np.where(is_level, np.minimum(costs, 1.5 * _BUFFER + lengths / 100), costs)  # however far apart
     unjoined = set(range(len(tips)))
     pairs = np.argwhere(np.triu(costs < from_nodes + from_nodes[:, None], 1))
     for first, second in sorted(pairs.tolist(), key=lambda pair: costs[*pair]):

@@ -63,10 +63,12 @@ def _sheet(number: int) -> _Sheet:
             break
     grey = np.asarray(picture.image.convert("L"))
     paper = np.median(grey[::8, ::8])
-    ink = cv2.convertScaleAbs(grey, alpha=255 / paper, beta=-255) if is_by_hand else grey if paper < 110 else ~grey
+    ink = np.array(grey if paper < 110 else ~grey)
+    if is_by_hand:
+        ink[:] = cv2.convertScaleAbs(grey, alpha=255 / paper, beta=-255)
     if is_by_hand and dice.chance(0.7):
         _write_with_the_same_pen(ink, geometry, dice)
-    return _Sheet(np.asarray(ink), geometry, is_by_hand)
+    return _Sheet(ink, geometry, is_by_hand)
 
 
 def _write_with_the_same_pen(ink: Grey, geometry: Geometry, dice: Dice) -> None:
@@ -77,8 +79,10 @@ def _write_with_the_same_pen(ink: Grey, geometry: Geometry, dice: Dice) -> None:
         if min(line.shape) > 5:
             large = cv2.resize(line, None, fx=2, fy=2)
             tremor = cv2.resize(rng.normal(0, 1.1, (3, large.shape[1] // 14 + 2, 2)), large.shape[::-1])
-            places = (np.dstack(np.mgrid[: len(large), : large.shape[1]][::-1]) + tremor).astype(np.float32)
-            strokes = thinned((cv2.remap(large, places, None, cv2.INTER_LINEAR) > 0.4 * line.max()).astype(np.uint8))  # type: ignore[call-overload]
+            places = (np.indices(large.shape[::-1]).T + tremor).astype(np.float32)
+            strokes = thinned(
+                (cv2.remap(large, places[..., 0], places[..., 1], cv2.INTER_LINEAR) > 0.4 * line.max()).astype(np.uint8)
+            )
             pen = cv2.dilate(strokes * line.max(), np.ones((2, 2), np.uint8))
             line[:] = cv2.resize(pen, line.shape[::-1], interpolation=cv2.INTER_AREA)
 
@@ -97,6 +101,6 @@ def _crop(sheet: _Sheet, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
     doubled = 2 * transform + [[0, 0, 0.5]]
     paper = float(np.median(sheet.ink[::16, ::16]))
     large = cv2.warpAffine(sheet.ink, doubled, (2 * _SIDE,) * 2, borderValue=paper)
-    ink = np.asarray(cv2.resize(large, (_SIDE,) * 2, interpolation=cv2.INTER_AREA), np.float32) / 255
+    ink = (cv2.resize(large, (_SIDE,) * 2, interpolation=cv2.INTER_AREA) / 255).astype(np.float32)
     ink = (photographed if sheet.is_by_hand or rng.random() < 0.03 else exported)(ink, rng)
     return Targets(sheet.geometry, transform, _SIDE).paint() | {"ink": ink.clip(0, 1)[None].astype(np.float32)}

@@ -3,7 +3,7 @@
 import torch
 from lightning import LightningModule
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
-from timm.optim import Muon  # type: ignore[attr-defined]
+from timm.optim import Muon
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
@@ -21,7 +21,7 @@ _HEADING, _DASHED = COARSE.index("heading"), COARSE.index("dashed")
 class DetectorModule(LightningModule):
     def __init__(self, steps: int) -> None:
         super().__init__()
-        self.network, self._steps = Detector().to(memory_format=torch.channels_last), steps  # type: ignore[call-overload]
+        self.network, self._steps = Detector().to(memory_format=torch.channels_last), steps
 
     def on_train_batch_start(self, *_: object) -> None:
         """Statistics over a few crops are unlike those of a whole page, so later steps use the running ones."""

@@ -12,7 +12,8 @@ Rng = np.random.Generator
 def exported(ink: Floats, rng: Rng) -> Floats:
     if rng.random() < 0.3:
         small = cv2.resize(ink, None, fx=(scale := rng.uniform(0.55, 0.95)), fy=scale, interpolation=cv2.INTER_AREA)
-        ink = np.asarray(cv2.resize(_compressed(small, rng), ink.shape[::-1], interpolation=cv2.INTER_CUBIC))
+        small = _compressed(np.asarray(small, np.float32), rng)
+        ink = np.asarray(cv2.resize(small, ink.shape[::-1], interpolation=cv2.INTER_CUBIC), np.float32)
     else:
         ink = _compressed(ink, rng)
     if rng.random() < 0.04:  # a canvas of dots
@@ -44,7 +45,7 @@ def _compressed(ink: Floats, rng: Rng) -> Floats:
         return ink
     quality = cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 92))
     jpeg = cv2.imencode(".jpg", (255 * ink).clip(0, 255).astype(np.uint8), quality)[1]
-    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE), np.float32) / 255
+    return (np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)) / 255).astype(np.float32)
 
 
 def _field(side: int, cells: int | np.integer, rng: Rng) -> Floats:
@@ -58,7 +59,7 @@ def _ruling(side: int, style: int, rng: Rng) -> Floats:
     for at in np.arange(-20 - rng.uniform(0, step), side + 20, step):
         cv2.line(sheet, (0, round(8 * at)), (8 * side, round(8 * (at + slope * side))), 255, 1, cv2.LINE_AA, 3)
     crossed = (sheet, np.maximum(sheet, np.rot90(sheet)), np.minimum(sheet, np.rot90(sheet)))[style]
-    return (crossed.T if rng.random() < 0.25 else crossed) / np.float32(255)
+    return ((crossed.T if rng.random() < 0.25 else crossed) / 255).astype(np.float32)
 
 
 def _stray_mark(side: int, rng: Rng) -> Floats:

@@ -104,7 +104,7 @@ class NodePainter:
         heading = box._replace(bottom=box.top + self.top_margin(node)) if node.compartments else box
         border = outline(node.shape, box, self._look)
         paths = {"outline": Path([*border, border[0]]), "heading": Path([*heading.corners, heading.corners[0]])}
-        return {"kind": node.kind, "shape": node.shape, "name": node.name, "compartments": node.compartments} | paths
+        return {"kind": node.kind, "shape": node.shape, "name": node.name, "compartments": node.compartments, **paths}
 
     def _has_any_icon(self, node: Node) -> bool:
         return self._look.name_icons and node.shape == "box" and not node.icon

@@ -15,7 +15,7 @@ _KINDS = {
 
 def tangled_classes(words: Words, is_sparse: bool) -> Graph:
     """A sparse one has mostly bare names and plain lines, as drafts on paper do."""
-    dice, boxes = words.dice, []
+    dice, boxes = words.dice, list[Node]()
     while len(boxes) < 4:
         graph = styled_graph("class", words)
         boxes = [node for node in walk(graph.nodes) if node.shape == "box"]
