@@ -1,6 +1,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -24,7 +25,8 @@ def fill_in(sheet):
 
 
 def test_the_tutorial_runs_as_written(offline_hub, capsys):
-    Path("examples").symlink_to(EXAMPLES)
+    shutil.copytree(EXAMPLES, "examples")
+    Path(".git").mkdir()  # it is run in a checkout
     environment, said = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}, ""
     for language, block in re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL):
         if language == "python":

@@ -335,6 +335,8 @@ class Sample:
     size: int
     seed: int
     suggests: bool
+    unlabelled: bool
+    """It was drawn from the pictures that had no label, and describes only those."""
     drawn: str
     strata: dict[str, int]
     """How many pictures the atlas had in each."""

@@ -192,3 +192,42 @@ def test_one_faulty_row_stops_an_import(harvest, tmp_path, row, message):
     with pytest.raises(UsageError, match=message):
         harvest.atlas.review.import_labels("labels.csv")
     assert not harvest.atlas.show(ONE).reviewed
+
+
+def test_only_a_samples_own_votes_and_later_decisions_are_its_truth(atlas):
+    fill(atlas, classes(4), [])
+    review, (seen, tied, voted, late) = atlas.review, map(made_up_id, range(4))
+    review.label({seen: "class", tied: "class"}, "cy")
+    review.label({voted: "class"}, "ada", vote=True)
+    review.sample("pilot")
+    review.label({late: "class"}, "cy")
+    assert (review.report("pilot").labelled, review.queue(sample="pilot", rater="ada").left) == (0, 4)
+
+    Path("ada.csv").write_text(f"id,label\n{tied},class\n{voted},class\n")
+    assert review.import_labels("ada.csv", "ada").labels == 2
+    review.label({tied: "object"}, "ben", vote=True)
+    assert (review.report("pilot").labelled, review.queue(sample="pilot", disputed=True).left) == (1, 1)
+    review.label({tied: "object"}, "cy")
+    assert review.report("pilot").type_precision.value == 0.5
+
+
+def test_old_sheets_do_not_override_newer_labels(atlas):
+    fill(atlas, classes(3), [])
+    review, (voted, decided, other) = atlas.review, map(made_up_id, range(3))
+    Path("ada.csv").write_text(sheet := f"id,label\n{voted},object\n")
+    review.import_labels("ada.csv", "ada")
+    review.label({voted: "package"}, "ada", vote=True)
+    review.label({decided: "package"}, "ben")
+    Path("more.csv").write_text(f"{sheet}{other},class\n")
+    Path("old.csv").write_text(f"id,label,time,kind\n{decided},object,2020-01-01,decision\n")
+    assert [review.import_labels(name, "ada").labels for name in ("ada.csv", "more.csv", "old.csv")] == [0, 1, 1]
+    review.sample("pilot")
+    assert review.import_labels("ada.csv", "ada").labels == 0
+    assert atlas.show(voted).type == atlas.show(decided).type == "package"
+
+
+def test_a_sample_of_unlabelled_pictures(atlas):
+    fill(atlas, classes(5), [])
+    atlas.review.label({made_up_id(at): "class" for at in range(3)})
+    assert atlas.review.sample("clean", unlabelled=True).strata == {"class": 2}
+    assert {each.id for each in atlas.review.queue(sample="clean").pictures} == {made_up_id(3), made_up_id(4)}

@@ -1,4 +1,5 @@
 import os
+import shlex
 import signal
 from pathlib import Path
 
@@ -77,7 +78,7 @@ def test_labels_by_people_are_told_from_the_models(curated):
         ({"format": "manifest", "resize": 224}, "no pixels"),
         ({"resize": 0}, "longer side"),
         ({"max_per_type": 0}, "at least 1"),
-        ({"name": "../x"}, "A name has"),
+        ({"name": "x" * 201}, "A title has"),
         ({"type": "clas"}, "Did you mean"),
     ],
 )
@@ -124,3 +125,24 @@ def test_a_killed_export_leaves_nothing_under_its_name_and_the_next_clears_up(cu
 def test_an_export_into_the_working_folder(harvest):
     assert harvest.atlas.export(".", type="sequence").exported == len(csv_rows("manifest.csv")) == 2
     assert not any(each.name.startswith(".") for each in Path().iterdir())
+
+
+def test_a_label_that_tied_raters_refute_is_left_out(curated):
+    for rater, said in (("ada", ("timing", "class")), ("ben", ("activity", "object"))):
+        curated.review.label(dict(zip(map(id_of, (SEQUENCE, CLASSES)), said, strict=True)), rater, vote=True)
+    rows, done = exported(curated)
+    assert (id_of(SEQUENCE) in rows, rows[id_of(CLASSES)]["label"]) == (False, "class")
+    assert (done.steps[-1].lost, "tied" in done.steps[-1].reason) == (1, True)
+
+
+def test_the_cards_commands_make_a_curated_collection_again(curated):
+    curated.collections.save("my set", type="sequence")
+    curated.collections.add("my set", id_of(STATES))
+    curated.collections.exclude("my set", id_of(REFUND))
+    _, done = exported(curated, collection="my set")
+    card = Path(done.folder, "README.md").read_text().splitlines()
+    assert [shlex.split(line)[2:] for line in card if line.startswith("    umlatlas collection")] == [
+        ["save", "my set", "--type", "sequence"],
+        ["add", "my set", id_of(STATES)[:12]],
+        ["exclude", "my set", id_of(REFUND)[:12]],
+    ]

@@ -13,7 +13,8 @@ from umlatlas.classifier.training.examples import load_examples
 from umlatlas.datasets import writers
 from umlatlas.datasets.options import FORMATS
 
-OPTIONS = {"split": "50/25/25", "author": ["Lovelace, Ada", 'The "UML" group'], "name": "Shop diagrams"}
+TITLE = "UML-100: diagrams (v1)"
+OPTIONS = {"split": "50/25/25", "author": ["Lovelace, Ada", 'The "UML" group'], "name": TITLE}
 
 
 @pytest.fixture(scope="module")
@@ -45,10 +46,13 @@ def test_torchvision_loads_every_picture_once_and_the_originals_are_kept(exports
     from torchvision.datasets import ImageFolder
 
     folder = exports / "imagefolder"
-    splits = {name: ImageFolder(folder / name) for name in ("train", "validation", "test")}
+    splits = {name: ImageFolder(folder / name, allow_empty=True) for name in ("train", "validation", "test")}
     found = [
         (name, each.classes[label], Path(file).stem) for name, each in splits.items() for file, label in each.samples
     ]
+    assert splits["train"].class_to_idx == splits["validation"].class_to_idx == splits["test"].class_to_idx
+    with pytest.raises(FileNotFoundError, match="no valid file for the classes"):
+        ImageFolder(folder / "test")
     assert sorted(found) == listed(folder)
     assert all(picture.width > 100 for each in splits.values() for picture, _ in each)
     assert set(files_in(folder / "originals").values()) == {VECTOR, ANIMATED}
@@ -110,7 +114,7 @@ def test_the_card_the_citation_and_the_attribution(exports, harvest):
     assert "--format parquet --split 50/25/25" in card and digest in card
     assert "sequence" in "".join(ElementTree.parse(folder / "chart.svg").getroot().itertext())
     assert citation["authors"] == [{"family-names": "Lovelace", "given-names": "Ada"}, {"name": 'The "UML" group'}]
-    assert (citation["title"], citation["identifiers"][0]["value"]) == ("Shop diagrams", digest)
+    assert (citation["title"], citation["identifiers"][0]["value"]) == (TITLE, digest)
     credits = (folder / "ATTRIBUTION.txt").read_text()
     assert all(
         f"{row['sha256']}  {row['owner'] or 'unknown'}  {row['licence']}  {row['url']}" in credits for row in rows

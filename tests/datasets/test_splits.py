@@ -72,4 +72,11 @@ def test_caps_and_balance(crowd):
 
 def test_shares_that_cannot_be_reached_are_reported(crowd):
     _, done = rows_of(crowd, owner="o1", type="sequence,activity,timing")
-    assert list(done.splits) == ["train"] and "miss the shares" in done.notes[0]
+    assert list(done.splits) == ["train"]
+    assert "no validation or test split: all the diagrams have one owner" in done.notes[0]
+
+
+def test_a_group_with_its_subgroups_is_one_owner(atlas):
+    fill(atlas, [MadeUp("class", [name]) for name in ("acme/a/shop", "acme/b/shop", "acme/site", "other/a/shop")], [])
+    assert Counter(row["owner"] for row in rows_of(atlas)[0]) == {"acme": 3, "other": 1}
+    assert (atlas.search(owner="acme").total, atlas.search(source="acme/a/shop").total) == (3, 1)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from umlatlas.catalog.files import FileStore
 from umlatlas.catalog.models import SUMMARY, with_models
-from umlatlas.catalog.sources import ABOUT, IS_PUBLIC, LICENCE, WITH_REPOSITORY
+from umlatlas.catalog.sources import ABOUT, IS_PUBLIC, SIGHTING_LICENCE, WITH_REPOSITORY
 from umlatlas.catalog.tables import fingerprints, groups, images, readings, sightings, sources, stamp
 from umlatlas.errors import NotFound, UsageError
 from umlatlas.records import Diagram, Sighting
@@ -17,7 +17,7 @@ from umlatlas.records import Diagram, Sighting
 _IDS: sa.BindParameter[Any] = sa.bindparam("ids", expanding=True)
 _DIAGRAMS = (
     sa.select(
-        groups,
+        *groups.c["id", "type", "confidence", "reviewed", "kept"],
         *images.c["format", "width", "height", "model", "probabilities", "stored"],
         fingerprints.c.phash,
         readings.c.text,
@@ -33,8 +33,7 @@ _SIGHTINGS = (
         sources.c.location,
         *sightings.c["path", "url", "page_url", "commit", "page", "words", "first_seen", "last_seen"],
         sightings.c.gone.is_not(None),
-        # A repository's licence does not cover a picture that its Markdown shows from elsewhere.
-        sa.case((sightings.c.page_url.is_(None), LICENCE)),
+        SIGHTING_LICENCE,
         *ABOUT,
         IS_PUBLIC,
     )

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from umlatlas.catalog.database import upsert
-from umlatlas.catalog.standing import standing
+from umlatlas.catalog.standing import OLDEST_FIRST, leading_labels, standing
 from umlatlas.catalog.tables import Row, changes, groups, images, labels, matches, readings
 from umlatlas.labels import UML
 
@@ -24,7 +24,7 @@ _MEMBERS = (
     )
     .outerjoin(labels)
     .where(images.c.id.in_(_IDS))
-    .order_by(labels.c.id)
+    .order_by(*OLDEST_FIRST)
 )
 _DISSOLVE = sa.delete(groups).where(groups.c.id.in_(_IDS))
 _JOIN = sa.update(images).where(images.c.id == sa.bindparam("member")).values(group_id=sa.bindparam("shown"))
@@ -79,7 +79,7 @@ def _quality(member: Row) -> tuple[Any, ...]:
 
 def _group_row(best_first: list[Row], given: list[Row]) -> dict[str, Any]:
     best, ids = best_first[0], {each.id for each in best_first}
-    labelled = standing([label for label in given if label.id in ids])
+    labelled = standing(own := [label for label in given if label.id in ids])
     group_type = labelled.type if labelled else best.verdict
     asked_for = {*UML, *(each.verdict for each in best_first if each.verdict_wanted)}
     is_wanted = group_type in asked_for or bool(labelled and labelled.wanted)
@@ -91,5 +91,6 @@ def _group_row(best_first: list[Row], given: list[Row]) -> dict[str, Any]:
         "type": group_type,
         "confidence": 1.0 if labelled else best.confidence,
         "reviewed": labelled is not None,
+        "refuted": bool(own) and not labelled and all(each.type != best.verdict for each in leading_labels(own)),
         "kept": shown.stored and is_wanted,
     }

@@ -9,6 +9,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from umlatlas.catalog.groups import regroup
+from umlatlas.catalog.standing import OLDEST_FIRST
 from umlatlas.catalog.tables import Row, groups, images, labels, now
 
 
@@ -25,19 +26,24 @@ def kept_types_in_use(connection: sa.Connection) -> set[str]:
     return set(connection.scalars(sa.select(groups.c.type).where(groups.c.kept == sa.true()).distinct()))
 
 
-def record_labels(connection: sa.Connection, new: Collection[NewLabel], kept_types: Collection[str]) -> str:
+def record_labels(
+    connection: sa.Connection, new: Collection[NewLabel], kept_types: Collection[str], batch: str | None = None
+) -> str:
     """Returns the batch by which they can be taken back."""
-    batch, wanted = uuid.uuid4().hex, {*kept_types, *kept_types_in_use(connection)}
+    batch, wanted = batch or uuid.uuid4().hex, {*kept_types, *kept_types_in_use(connection)}
     if new:
-        connection.execute(
-            sa.insert(labels), [vars(each) | {"wanted": each.type in wanted, "batch": batch} for each in new]
-        )
+        about = {"batch": batch, "recorded": now()}
+        connection.execute(sa.insert(labels), [vars(each) | {"wanted": each.type in wanted, **about} for each in new])
         _regroup_each(connection, (each.image_id for each in new))
     return batch
 
 
 def latest_batch(connection: sa.Connection) -> str | None:
-    return connection.scalar(sa.select(labels.c.batch).order_by(labels.c.id.desc()).limit(1))
+    return connection.scalars(sa.select(labels.c.batch).order_by(labels.c.id.desc()).limit(1)).first()
+
+
+def has_batch(connection: sa.Connection, batch: str) -> bool:
+    return connection.scalar(sa.select(labels.c.id).where(labels.c.batch == batch).limit(1)) is not None
 
 
 def take_back(connection: sa.Connection, batch: str) -> int:
@@ -55,7 +61,7 @@ def keep_labelled(connection: sa.Connection, kept_types: Collection[str]) -> Non
 def labels_by_group(connection: sa.Connection) -> dict[str, list[Row]]:
     """Oldest first."""
     found = defaultdict(list)
-    for row in connection.execute(sa.select(labels, images.c.group_id).join(images).order_by(labels.c.id)):
+    for row in connection.execute(sa.select(labels, images.c.group_id).join(images).order_by(*OLDEST_FIRST)):
         found[row.group_id].append(row)
     return dict(found)
 

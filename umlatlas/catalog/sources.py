@@ -14,8 +14,12 @@ from umlatlas.records import TriedSource
 FAILED_STATES = ("failed", "incomplete", "missing", "blocked")
 STATES = ("crawled", "empty", "renamed", "begun", "removed", *FAILED_STATES)
 WITH_REPOSITORY = repositories, repositories.c.address == sources.c.repository
-LICENCE = sa.func.coalesce(
-    sa.func.nullif(repositories.c.licence, "NOASSERTION"), sources.c.licence, repositories.c.licence
+# A repository's licence does not cover a picture that its Markdown shows from elsewhere, and what GitHub says of it
+# today does not cover a picture that has left it.
+SIGHTING_LICENCE = sa.case(
+    (sightings.c.page_url.is_not(None), sa.null()),
+    (sightings.c.licence.is_not(None), sa.func.nullif(sightings.c.licence, "")),
+    (sightings.c.gone.is_(None), repositories.c.licence),
 )
 # A GitHub repository is private until GitHub says that it is not: git may have had keys that we know nothing of.
 IS_PUBLIC = sa.case((sources.c.repository.is_(None), sources.c.is_open), else_=repositories.c.private.is_(False))
@@ -29,6 +33,7 @@ _RECORD_BRIEF = upsert(repositories, ("address",), keeping=("licence", "stars", 
 _FORMER = sources.alias()
 _MOVED_TO = sa.select(sources.c.named).where(sources.c.id == _FORMER.c.moved_to, _FORMER.c.key == sa.bindparam("key"))
 _UPDATE = sa.update(sources).where(sources.c.id == sa.bindparam("source_id"))
+_FINISH = _UPDATE.where(sources.c.moved_to.is_(None))
 _DESCRIBED = sa.select(repositories.c.described).where(repositories.c.address == sa.bindparam("address"))
 
 
@@ -40,15 +45,14 @@ def update_source(connection: sa.Connection, source_id: int, **columns: Any) -> 
     connection.execute(_UPDATE, {"source_id": source_id, **columns})
 
 
+def finish_source(connection: sa.Connection, source_id: int, **columns: Any) -> None:
+    """One that was found to be renamed while it was being read stays so."""
+    connection.execute(_FINISH, {"source_id": source_id, **columns})
+
+
 def successor_of(connection: sa.Connection, key: str) -> dict[str, Any] | None:
     named: dict[str, Any] | None = connection.scalar(_MOVED_TO, {"key": key})
     return named
-
-
-def record_licence(connection: sa.Connection, source_id: int, licence: str | None) -> None:
-    is_news = (sources.c.id == source_id) & sources.c.licence.is_distinct_from(licence)
-    touch_sources(connection, is_news)
-    connection.execute(sa.update(sources).where(is_news).values(licence=licence))
 
 
 def doubt_description(connection: sa.Connection, address: str, before: datetime) -> None:
@@ -129,7 +133,7 @@ def tried_sources(connection: sa.Connection, states: Collection[str]) -> Iterato
         sa.select(sa.func.count()).where(is_here).label("images"),
         sa.select(sa.func.count(groups.c.id.distinct())).select_from(kept).where(is_here).label("diagrams"),
         repositories.c.github_id,
-        LICENCE.label("licence"),
+        sa.func.coalesce(sources.c.licence, repositories.c.licence).label("licence"),
         *ABOUT,
     ).select_from(sources.outerjoin(*WITH_REPOSITORY))
     query = query.where(sources.c.state.in_(states)).order_by(sources.c.key)

@@ -32,7 +32,7 @@ sources = sa.Table(
     sa.Column("repository", sa.Text, index=True, comment="its address in `repositories`; a wiki has its parent's"),
     sa.Column("is_open", sa.Boolean, nullable=False, comment="read over the network with no password or key"),
     sa.Column("revision", sa.JSON, comment="each COMMIT/PATH that the last complete visit covered"),
-    sa.Column("licence", sa.Text, comment="by its own licence file"),
+    sa.Column("licence", sa.Text, comment="by the licence files at its top"),
     sa.Column("state", sa.String(16), nullable=False),
     sa.Column("error", sa.Text),
     sa.Column("notes", sa.JSON),
@@ -105,6 +105,7 @@ groups = sa.Table(
     sa.Column("type", sa.Text, nullable=False),
     sa.Column("confidence", sa.Float, nullable=False),
     sa.Column("reviewed", sa.Boolean, nullable=False),
+    sa.Column("refuted", sa.Boolean, comment="raters are tied between types other than the model's"),
     sa.Column("kept", sa.Boolean, nullable=False),
     sa.Index("ix_groups_kept_type", "kept", "type"),
 )
@@ -118,6 +119,7 @@ labels = sa.Table(
     sa.Column("wanted", sa.Boolean, nullable=False, comment="the atlas has been told to keep this type"),
     sa.Column("rater", sa.Text, nullable=False),
     sa.Column("given", sa.DateTime, nullable=False),
+    sa.Column("recorded", sa.DateTime, nullable=False, comment="later than `given` if it came in a sheet"),
     sa.Column("is_vote", sa.Boolean, nullable=False, comment="given without sight of others' labels; else a decision"),
     sa.Column("batch", sa.String(32), nullable=False, index=True, comment="what one undo takes back"),
 )
@@ -128,6 +130,7 @@ samples = sa.Table(
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("seed", sa.BigInteger, nullable=False),
     sa.Column("suggests", sa.Boolean, nullable=False, comment="raters see the model's verdict"),
+    sa.Column("unlabelled", sa.Boolean, nullable=False, comment="drawn from the pictures that had no label"),
     sa.Column("strata", sa.JSON, nullable=False, comment="how many pictures each had"),
     sa.Column("drawn", sa.DateTime, nullable=False),
 )
@@ -156,7 +159,7 @@ members = sa.Table(
     sa.Column("collection", sa.Text, sa.ForeignKey("collections.name"), primary_key=True),
     sa.Column("image_id", _ID, primary_key=True, index=True, comment="one from a manifest may not have come yet"),
     sa.Column("included", sa.Boolean, nullable=False, comment="added, or else excluded"),
-    sa.Column("entry", sa.JSON(none_as_null=True), comment="its row in a manifest"),
+    sa.Column("entry", sa.JSON(none_as_null=True), comment="its row in a manifest, unless that was removed"),
 )
 
 kinships = sa.Table(
@@ -190,6 +193,10 @@ sightings = sa.Table(
     sa.Column("commit", sa.String(64)),
     sa.Column("page", sa.Integer, comment="in a document"),
     sa.Column("words", sa.Text, nullable=False),
+    sa.Column(
+        "licence", sa.Text, comment="by the nearest files at that commit; empty for none; null if GitHub may say"
+    ),
+    sa.Column("checkout", sa.Text, comment="the local git clone that holds a file in a folder"),
     sa.Column("first_seen", sa.DateTime, nullable=False),
     sa.Column("last_seen", sa.DateTime, nullable=False),
     sa.Column("gone", sa.DateTime, comment="when a complete visit first missed it"),

@@ -43,6 +43,9 @@ def sample(
     size: Annotated[int, typer.Option(metavar="N", help="How many pictures.")] = 200,
     seed: Annotated[int, typer.Option(metavar="S", help="The same atlas and seed give the same sample.")] = 0,
     suggest: Annotated[bool, typer.Option("--suggest", help="Show raters the model's verdict.")] = False,
+    unlabelled: Annotated[
+        bool, typer.Option("--unlabelled", help="Only pictures with no label yet, to test a model trained on the rest.")
+    ] = False,
     fetch: Annotated[bool, typer.Option("--fetch", help="Draw from all rejects, and crawl for their pixels.")] = False,
     delete: Annotated[bool, typer.Option("--delete", help="Delete the sample instead. Its labels stay.")] = False,
     data: Data = None,
@@ -55,7 +58,9 @@ def sample(
             complain(f"Deleted the sample {name}.")
             return
         with progress_display("Fetching") as on_progress:
-            drawn = atlas.review.sample(name, size, seed=seed, suggests=suggest, fetch=fetch, on_progress=on_progress)
+            drawn = atlas.review.sample(
+                name, size, seed=seed, suggests=suggest, unlabelled=unlabelled, fetch=fetch, on_progress=on_progress
+            )
     if json:
         print_json(drawn)
     else:

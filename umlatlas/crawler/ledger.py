@@ -154,10 +154,8 @@ class Ledger:
         if failure and not has_failed:
             visit.note(f"{visit.source.location} is {state}")
         with self._catalog.writing() as connection:
-            learned = {} if failure else {"revision": visit.revision}
-            sources.update_source(connection, visit.source_id, state=state, error=error, notes=visit.notes, **learned)
-            if visit.licence != visit.before.licence and not failure:
-                sources.record_licence(connection, visit.source_id, visit.licence)
+            learned = {} if failure else {"revision": visit.revision, "licence": visit.licence}
+            sources.finish_source(connection, visit.source_id, state=state, error=error, notes=visit.notes, **learned)
             if visit.before.revision not in (None, visit.revision):
                 sources.doubt_description(connection, visit.source.repository, self.run.began)
             if has_vanished or (visit.is_complete and not failure):

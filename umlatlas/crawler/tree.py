@@ -13,7 +13,7 @@ from umlatlas.crawler import lfs
 from umlatlas.crawler.concurrency import drain
 from umlatlas.crawler.downloads import DownloadFailed
 from umlatlas.crawler.ledger import Visit
-from umlatlas.crawler.licences import is_licence_file, licence_of
+from umlatlas.crawler.licences import Licences, folders_above, is_licence_file
 from umlatlas.crawler.markdown import MAX_MARKDOWN_BYTES, Captions, is_markdown, is_vendored
 from umlatlas.crawler.remote import Remote
 from umlatlas.crawler.sources import MAX_ADDRESS
@@ -28,16 +28,17 @@ _DOWNLOADS_AT_ONCE = 8
 
 
 class Tree:
-    def __init__(self, spider: AtlasSpider, visit: Visit, remote: Remote, commit: str) -> None:
+    def __init__(self, spider: AtlasSpider, visit: Visit, remote: Remote, commit: str, is_head: bool) -> None:
         self._spider, self._visit, self._remote, self._commit = spider, visit, remote, commit
         self._workspace, self._captions = spider.workspace, Captions()
         self._pictures: dict[str, list[bytes]] = defaultdict(list)
-        self.licences: set[str] = set()
+        self.licences = Licences()
+        self._unstated_licence = None if is_head else ""  # GitHub speaks only of the default branch as it is now
         self._texts: dict[str, list[str]] = defaultdict(list)
 
     async def survey(self, wanted: Collection[str]) -> set[str]:
         """Returns those of the wanted files and folders that are not there. The empty path is the whole tree."""
-        absent = set(wanted) - {""}
+        absent, licence_files = set(wanted) - {""}, []
         for path, blob in await self._remote.repository.files(self._commit):
             name = printable(path)
             is_wanted = "" in wanted
@@ -48,7 +49,15 @@ class Tree:
             is_picture = has_image_name(name) or has_document_name(name) or (name in wanted and "." not in name)
             if is_wanted and is_picture and len(name.encode()) <= MAX_ADDRESS:
                 self._pictures[blob].append(path)
-            elif (is_wanted and is_markdown(name) and not is_vendored(name)) or is_licence_file(name):
+            elif is_licence_file(name) and not is_picture:
+                licence_files.append((name, blob))
+            elif is_wanted and is_markdown(name) and not is_vendored(name):
+                self._texts[blob].append(name)
+        folders = {
+            each for paths in self._pictures.values() for path in paths for each in folders_above(printable(path))
+        }
+        for name, blob in licence_files:
+            if "/" not in name or next(folders_above(name)) in folders:
                 self._texts[blob].append(name)
         return absent
 
@@ -96,7 +105,7 @@ class Tree:
 
     async def _read_text(self, name: str, data: bytes, picture_paths: set[str]) -> None:
         if is_licence_file(name):
-            self.licences.add(licence_of(data))
+            self.licences.read(name, data)
         elif len(data) <= MAX_MARKDOWN_BYTES:
             for address in await asyncio.to_thread(self._captions.read, name, data):
                 if own_path := self._own_path(address, picture_paths):
@@ -160,7 +169,8 @@ class Tree:
     def _item(self, path: bytes, **content: Any) -> ImageItem:
         name, link = printable(path), self._visit.source.pinned_link(self._commit, path)
         place = {"source_id": self._visit.source_id, "path": name, "url": link, "commit": self._commit}
-        return ImageItem(**place, words=self._captions.of(name), **content)  # type: ignore[arg-type]
+        licence = self.licences.of(name) or self._unstated_licence
+        return ImageItem(**place, words=self._captions.of(name), licence=licence, **content)  # type: ignore[arg-type]
 
 
 async def take_outside_images(spider: AtlasSpider, visit: Visit, items: list[ImageItem]) -> None:

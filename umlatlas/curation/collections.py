@@ -77,7 +77,7 @@ class Collections:
     def ids(self, name: str) -> Iterator[str]:
         """The diagrams that were added, then those that its search finds."""
         with self._catalog.reading() as connection:
-            saved, placed = named(connection, name).search, _placed(connection, name)
+            saved, placed = named(connection, name).search, placed_in(connection, name)
         yield from (group_id for group_id, included in placed.items() if included)
         if saved is not None:
             yield from (each for each in self._searcher.ids(Search(**saved)) if each not in placed)
@@ -90,7 +90,7 @@ class Collections:
 
     def excluded(self, name: str, limit: int | None = None) -> Iterator[Diagram]:
         with self._catalog.reading() as connection:
-            placed = _placed(connection, named(connection, name).name)
+            placed = placed_in(connection, named(connection, name).name)
         return self._loaded(islice((group_id for group_id, included in placed.items() if not included), limit))
 
     def _loaded(self, ids: Iterator[str]) -> Iterator[Diagram]:
@@ -127,7 +127,7 @@ def _place(connection: sa.Connection, collection: Row, ids: tuple[str, ...], inc
         connection.execute(_PLACE, {"collection": collection.name, "image_id": group_id, "included": included})
 
 
-def _placed(connection: sa.Connection, name: str) -> dict[str, bool]:
+def placed_in(connection: sa.Connection, name: str) -> dict[str, bool]:
     """By group. Where two members have turned out to be one picture, an exclusion wins."""
     query = sa.select(groups.c.id, members.c.included).select_from(_WITH_GROUP)
     query = query.where(members.c.collection == name, groups.c.kept).order_by(members.c.included.desc(), groups.c.id)
@@ -135,6 +135,6 @@ def _placed(connection: sa.Connection, name: str) -> dict[str, bool]:
 
 
 def _described(connection: sa.Connection, row: Row) -> SavedCollection:
-    placed, search = _placed(connection, row.name), None if row.search is None else Search(**row.search).typed()
+    placed, search = placed_in(connection, row.name), None if row.search is None else Search(**row.search).typed()
     added = sum(placed.values())
     return SavedCollection(row.name, search, row.manifest, added, len(placed) - added, stamp(row.saved))

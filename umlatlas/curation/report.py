@@ -9,7 +9,7 @@ from umlatlas.catalog.standing import category, latest_of_each, standing
 from umlatlas.catalog.tables import Row
 from umlatlas.curation.agreement import agreement
 from umlatlas.curation.estimates import Tally, recall, share
-from umlatlas.curation.samples import NEAR_MISSES, OTHER_REJECTS, members_of
+from umlatlas.curation.samples import NEAR_MISSES, OTHER_REJECTS, labels_for, members_of
 from umlatlas.labels import REJECTED
 from umlatlas.records import Disagreement, ReviewReport, Sample, Stratum
 
@@ -36,7 +36,7 @@ def report_on(connection: sa.Connection, sample: Sample | None) -> ReviewReport:
         ratings = [_categories(_independent(given)) for given in labelled.values()]
         return ReviewReport(None, len(labelled), agreement(ratings), disagreements(labelled), notes=[note])
     members = members_of(connection, sample.name)
-    labelled = {each.group_id: labelled[each.group_id] for each in members if each.group_id in labelled}
+    labelled = labels_for(connection, sample.name, labelled)
     truths: dict[str, list[str]] = {stratum: [] for stratum in sample.strata}
     for member in members:
         if stands := standing(labelled.get(member.group_id, ())):
@@ -85,10 +85,10 @@ def _strata(names: list[str], tallies: list[Tally]) -> dict[str, Stratum]:
 
 
 def _notes(sample: Sample, done: int, unseen: list[str], other_rejects: int) -> list[str]:
-    notes = []
+    notes = ["The figures are for the pictures that had no label when the sample was drawn."] * sample.unlabelled
     if done < sample.size:
         notes.append(
-            f"{sample.size - done:,} of {sample.size:,} pictures have no label yet, or a tie, and are left out."
+            f"{sample.size - done:,} of {sample.size:,} pictures have no vote yet, or a tie, and are left out."
         )
     if unseen and done:
         listed = ", ".join(f"{stratum} ({sample.strata[stratum]:,})" for stratum in unseen)

@@ -83,16 +83,18 @@ class Review:
         *,
         seed: int = 0,
         suggests: bool = False,
+        unlabelled: bool = False,
         fetch: bool = False,
         on_progress: OnProgress = unwatched,
     ) -> Sample:
         """Draw a stratified random sample for raters to label blind. With `suggests` they see the model's verdict.
 
+        `unlabelled` passes over pictures with a label, on which a model may have been trained.
         `fetch` draws from all rejects, and crawls their sources again for the pixels.
         """
         name = checked_name(name)
         with self._catalog.writing() as connection:
-            samples.draw(connection, name, size, seed, suggests, fetch, self._kept(connection))
+            samples.draw(connection, name, size, seed, suggests, unlabelled, fetch, self._kept(connection))
         if fetch:
             refetch_sampled(self._settings, self._catalog, on_progress)
         with self._catalog.reading() as connection:
@@ -133,8 +135,9 @@ class Review:
         """`rater` is for rows that name none. One faulty row stops it all."""
         with self._catalog.writing() as connection:
             read, unknown = sheets.read_sheet(connection, Path(file).expanduser(), rater, self._known(connection))
-            new = list(sheets.news_among(connection, read))
-            batch = labels.record_labels(connection, new, self._settings.kept_types)
+            batch = sheets.batch_of(read)
+            new = [] if labels.has_batch(connection, batch) else list(sheets.news_among(connection, read))
+            labels.record_labels(connection, new, self._settings.kept_types, batch)
             disputed = sum(not each.settled for each in disagreements(labels.labels_by_group(connection)))
         return Imported(batch, len(new), sum(map(len, read.values())) - len(new), disputed, unknown)
 

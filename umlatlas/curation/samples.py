@@ -4,6 +4,8 @@ import hashlib
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
+from datetime import datetime
+from itertools import dropwhile
 
 import sqlalchemy as sa
 
@@ -28,14 +30,28 @@ _POPULATION = (
     .select_from(groups.join(images).join(fingerprints))  # icons have no fingerprint
     .execution_options(yield_per=5000)
 )
+_LABELLED = sa.select(images.c.group_id).join(labels)
 _IN_SAMPLE = sampled.join(images)
 _COPY = images.alias()
-_VOTES = sampled.join(images).join(_COPY, _COPY.c.group_id == images.c.group_id)
-_VOTES = _VOTES.join(labels, (labels.c.image_id == _COPY.c.id) & labels.c.is_vote)
+_VOTES = (
+    sampled.join(samples)
+    .join(images, images.c.id == sampled.c.image_id)
+    .join(_COPY, _COPY.c.group_id == images.c.group_id)
+)
+_VOTES = _VOTES.join(
+    labels, (labels.c.image_id == _COPY.c.id) & labels.c.is_vote & (labels.c.recorded >= samples.c.drawn)
+)
 
 
 def draw(
-    connection: sa.Connection, name: str, size: int, seed: int, suggests: bool, will_fetch: bool, kept: Collection[str]
+    connection: sa.Connection,
+    name: str,
+    size: int,
+    seed: int,
+    suggests: bool,
+    unlabelled: bool,
+    will_fetch: bool,
+    kept: Collection[str],
 ) -> None:
     """Without `will_fetch`, the other rejects are drawn from the one in a hundred whose pixels were kept."""
     if not 1 <= size <= LARGEST_SAMPLE or not 0 <= seed < 2**63:
@@ -43,19 +59,22 @@ def draw(
     if connection.scalar(sa.select(samples.c.name).where(samples.c.name == name)):
         raise UsageError(f"There is a sample called {name} already. Choose another name.")
     populations, frames = Counter[str](), defaultdict(list)
+    passed_over = set(connection.scalars(_LABELLED)) if unlabelled else set()
     for row in connection.execute(_POPULATION):
+        if row.id in passed_over:
+            continue
         populations[stratum := _stratum(row, kept)] += 1
         if will_fetch or (row.stored and (stratum != OTHER_REJECTS or is_sampled_reject(row.id))):
             frames[stratum].append(row.id)
     if not frames:
-        raise UsageError("The atlas has no pictures to draw a sample from.")
+        raise UsageError(f"The atlas has no {'unlabelled ' * unlabelled}pictures to draw a sample from.")
     chosen = {
         image_id: stratum
         for stratum, number in _allocation({each: len(ids) for each, ids in frames.items()}, size).items()
         for image_id in heapq.nsmallest(number, frames[stratum], lambda each: lot(seed, "draw", each))
     }
     about = {"name": name, "seed": seed, "suggests": suggests, "strata": dict(sorted(populations.items()))}
-    connection.execute(sa.insert(samples).values(**about, drawn=now()))
+    connection.execute(sa.insert(samples).values(**about, unlabelled=unlabelled, drawn=now()))
     shuffled = enumerate(sorted(chosen, key=lambda each: lot(seed, "order", each)))  # or order would give strata away
     rows = [{"sample": name, "image_id": each, "position": at, "stratum": chosen[each]} for at, each in shuffled]
     connection.execute(sa.insert(sampled), rows)
@@ -98,7 +117,16 @@ def all_samples(connection: sa.Connection) -> list[Sample]:
     for name, rater, number in sorted(connection.execute(by_rater.select_from(_VOTES).group_by("sample", "rater"))):
         done[name][rater] = number
     return [
-        Sample(row.name, sizes.get(row.name, 0), row.seed, row.suggests, stamp(row.drawn), row.strata, done[row.name])
+        Sample(
+            row.name,
+            sizes.get(row.name, 0),
+            row.seed,
+            row.suggests,
+            row.unlabelled,
+            stamp(row.drawn),
+            row.strata,
+            done[row.name],
+        )
         for row in connection.execute(sa.select(samples).order_by(samples.c.drawn.desc()))
     ]
 
@@ -107,9 +135,30 @@ def members_of(connection: sa.Connection, name: str, not_by: str | None = None) 
     """The group and stratum of each, in raters' order; with `not_by`, those that this rater can still label."""
     query = sa.select(images.c.group_id, sampled.c.stratum).select_from(_IN_SAMPLE).where(sampled.c.sample == name)
     if not_by:
-        voted = sa.select(sampled.c.image_id).select_from(_VOTES).where(labels.c.rater == not_by).correlate(None)
+        voted = (
+            sa.select(sampled.c.image_id)
+            .select_from(_VOTES)
+            .where(labels.c.rater == not_by, sampled.c.sample == name)
+            .correlate(None)
+        )
         query = query.where(sampled.c.image_id.not_in(voted), images.c.stored)
     return list(connection.execute(query.order_by(sampled.c.position)))
+
+
+def labels_for(connection: sa.Connection, name: str, labelled: Mapping[str, list[Row]]) -> dict[str, list[Row]]:
+    """Its pictures' votes since it was drawn, and the decisions after those. Others were not given blind, or for it."""
+    drawn, found = connection.scalar(sa.select(samples.c.drawn).where(samples.c.name == name)), {}
+    for member in members_of(connection, name):
+        since = (label for label in labelled.get(member.group_id, ()) if label.recorded >= drawn)
+        if given := list(dropwhile(lambda label: not label.is_vote, since)):
+            found[member.group_id] = given
+    return found
+
+
+def last_drawn(connection: sa.Connection) -> dict[str, datetime]:
+    """When each sampled group was last drawn."""
+    times = sa.select(images.c.group_id, sa.func.max(samples.c.drawn)).select_from(_IN_SAMPLE.join(samples))
+    return dict(connection.execute(times.group_by(images.c.group_id)).all())
 
 
 def delete_sample(connection: sa.Connection, name: str) -> None:

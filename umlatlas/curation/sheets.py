@@ -1,10 +1,11 @@
 """Labels as spreadsheets."""
 
 import csv
+import hashlib
 import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import astuple, replace
 from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
@@ -17,6 +18,7 @@ from umlatlas.catalog.files import FileStore
 from umlatlas.catalog.labels import NewLabel, labels_by_group
 from umlatlas.catalog.tables import Row, now, stamp
 from umlatlas.curation.names import rater_name
+from umlatlas.curation.samples import last_drawn
 from umlatlas.errors import NotFound, UsageError
 from umlatlas.labels import known_label
 from umlatlas.records import Failure
@@ -25,6 +27,7 @@ from umlatlas.spreadsheet import as_text, from_text, read_table
 _COLUMNS = ("id", "label", "rater", "time", "kind", "link")
 _ALIASES = {"type": "label", "image_id": "id", "sha256": "id", "given": "time", "date": "time", "reviewer": "rater"}
 _KINDS = {"": True, "vote": True, "decision": False}
+_UNDATED = datetime.min
 _DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%Y", "%d.%m.%y", "%Y/%m/%d", "%Y-%m-%d")
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
@@ -43,7 +46,9 @@ def sheet_of(connection: sa.Connection, files: FileStore, group_ids: Sequence[st
                 if blank
                 else (
                     (diagram.id, each.type, as_text(each.rater), stamp(each.given), _kind(each), link)
-                    for each in sorted(_latest(labelled.get(diagram.id, ())).values(), key=lambda each: each.id)
+                    for each in sorted(
+                        _latest(labelled.get(diagram.id, ())).values(), key=lambda each: (each.given, each.id)
+                    )
                 )
             )
     return f"\ufeff{sheet.getvalue()}"  # without the mark, Excel misreads names with accents
@@ -80,21 +85,36 @@ def read_sheet(
     return {group_id: list(given.values()) for group_id, given in found.items()}, unknown
 
 
+def batch_of(read: dict[str, list[NewLabel]]) -> str:
+    """The same for the same labels, however the sheet was sorted or saved."""
+    rows = sorted(repr(astuple(label)) for given in read.values() for label in given)
+    return hashlib.blake2b("".join(rows).encode(), digest_size=16).hexdigest()
+
+
 def news_among(connection: sa.Connection, read: dict[str, list[NewLabel]]) -> Iterator[NewLabel]:
-    """Importing a sheet again changes nothing, even after its raters have changed their minds."""
-    labelled = labels_by_group(connection)
+    """A row that was imported before changes nothing, even after its rater has had a change of mind."""
+    labelled, drawn = labels_by_group(connection), last_drawn(connection)
     for group_id, given in read.items():
-        before = labelled.get(group_id, [])
         for new in given:
-            own = [each for each in before if (each.rater, each.is_vote) == (new.rater, new.is_vote)]
+            own = [
+                each for each in labelled.get(group_id, ()) if (each.rater, each.is_vote) == (new.rater, new.is_vote)
+            ]
+            # A new sample asks again, so the same answer is a new vote.
+            asked = drawn.get(group_id, _UNDATED) if new.is_vote else _UNDATED
+            since_asked = [each.type for each in own if each.recorded >= asked]
             at_that_time = {each.type for each in own if stamp(each.given) == stamp(new.given)}
-            if new.type not in at_that_time and not (own and own[-1].type == new.type):
-                yield replace(new, given=now()) if at_that_time else new  # a label edited in an exported row
+            if new.type in at_that_time:
+                continue
+            if at_that_time or not _UNDATED < new.given <= now():  # edited in an exported row, or with no true time
+                if new.type not in since_asked:
+                    yield replace(new, given=now())
+            elif new.type not in (since_asked if new.given >= asked else [each.type for each in own])[-1:]:
+                yield new
 
 
 def _time(typed: str | None) -> datetime:
     if not typed:
-        return now()
+        return _UNDATED
     with suppress(ValueError, OverflowError):
         time = datetime.fromisoformat(typed)
         return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time

@@ -1,6 +1,7 @@
 """The data card, README.md, and its chart."""
 
 import json
+import re
 from collections import Counter
 from importlib.metadata import version
 from pathlib import Path
@@ -25,6 +26,7 @@ _TEMPLATES.filters |= {
     "percent": "{:.1%}".format,
     "quoted": lambda text: json.dumps(text, ensure_ascii=False),  # which YAML reads too
     "code": lambda text: f"`{' '.join(text.replace('`', ' ').replace('|', ' ').split())}`",
+    "plain": lambda text: re.sub(r"[][\\`*_<>&#~]", r"\\\g<0>", text),
     "one_line": lambda text: " ".join(text.split()),
 }
 

@@ -11,7 +11,7 @@ from umlatlas.datasets.options import SPLITS, Recipe
 ATTRIBUTION = "ATTRIBUTION.txt"
 _PREFACE = """\
 Each picture belongs to its author. A line gives its SHA-256, who published it, the licence, and a link to it.
-The licence is that of the repository in which the picture was found; its text and copyright notice are there, at the
+The licence is the nearest one above the picture in its repository; its text and copyright notice are there, at the
 commit in the link. Where it is unknown, assume that all rights are reserved.
 """
 

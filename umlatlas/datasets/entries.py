@@ -1,5 +1,6 @@
 """A diagram as a data set lists it: one copy, credited to one place where that copy was seen."""
 
+import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,13 +10,14 @@ from typing import Any, NamedTuple, TypedDict
 
 import sqlalchemy as sa
 
-from umlatlas.catalog.sources import IS_PUBLIC, LICENCE, WITH_REPOSITORY
-from umlatlas.catalog.tables import groups, images, readings, repositories, sightings, sources
+from umlatlas.catalog.sources import IS_PUBLIC, SIGHTING_LICENCE, WITH_REPOSITORY
+from umlatlas.catalog.tables import crawls, groups, images, readings, repositories, sightings, sources
 from umlatlas.imaging.formats import has_document_name
-from umlatlas.indexer.documents import UNKNOWN, short_name
+from umlatlas.indexer.documents import UNKNOWN, owner_of, short_name
 
 PRIVATE = "in a repository that is private, or not known to be public"
 WRONG_LICENCE = "under a licence that was not asked for, or an unknown one"
+REFUTED = "given other types than the model's by raters who are tied"
 _MOST_MIRRORS = 3
 
 
@@ -51,7 +53,7 @@ class Candidate(NamedTuple):
     group_id: str
     repository: str
     owners: tuple[str, ...]
-    """The credited one first, which is empty for a file in a folder; then the others who have a copy."""
+    """The credited one first, which is empty for a loose picture; then the others who have a copy."""
     unlisted: dict[str, str]
     """The columns that only go with pixels."""
 
@@ -61,6 +63,13 @@ class Policy:
     licences: Collection[str]
     """In lower case. Empty for any."""
     private: bool
+    salt: str
+    """Keeps a local path from being guessed from the id that stands for it."""
+
+
+def salt_of(connection: sa.Connection) -> str:
+    """The microsecond at which the atlas's first crawl began, which never changes and is never published."""
+    return str(connection.scalar(sa.select(crawls.c.began).order_by(crawls.c.id).limit(1)))
 
 
 _IDS: sa.BindParameter[Any] = sa.bindparam("ids", expanding=True)
@@ -71,11 +80,11 @@ _SEEN = (
         sightings.c.gone.is_not(None).label("is_gone"),
         *images.c["id", "stored", "format", "width", "height", "model"],
         *repositories.c["fork", "stars"],
-        sa.case((sightings.c.page_url.is_(None), LICENCE)).label("licence"),
+        SIGHTING_LICENCE.label("licence"),
         sources.c.location,
-        *sightings.c["path", "url", "page_url", "commit", "page", "words"],
+        *sightings.c["path", "url", "page_url", "commit", "page", "words", "checkout"],
         sa.func.substr(sa.cast(sightings.c.first_seen, sa.Text), 1, 10).label("day"),
-        *groups.c["type", "confidence", "reviewed"],
+        *groups.c["type", "confidence", "reviewed", "refuted"],
         readings.c.text,
     )
     .select_from(groups.join(images, images.c.group_id == groups.c.id).join(sightings).join(sources))
@@ -96,7 +105,10 @@ def candidates(connection: sa.Connection, group_ids: Sequence[str], policy: Poli
             each for each in seen if each.stored and (each.is_public or policy.private or _is_local(each.location))
         ]
         licensed = [each for each in allowed if is_licensed(each.licence, policy)] if policy.licences else allowed
-        yield _candidate(licensed, seen, policy) if licensed else WRONG_LICENCE if allowed else PRIVATE
+        if licensed:
+            yield REFUTED if seen[0].refuted else _candidate(licensed, seen, policy)
+        else:
+            yield WRONG_LICENCE if allowed else PRIVATE
 
 
 def is_licensed(licence: str | None, policy: Policy) -> bool:
@@ -126,7 +138,9 @@ def _merit(seen: Any) -> tuple[Any, ...]:
 
 def _candidate(licensed: list[Any], seen: list[Any], policy: Policy) -> Candidate:
     best, *others = sorted(licensed, key=_merit) if len(licensed) > 1 else licensed
-    repository, owner = _names(best.location, best.commit is not None)
+    repository, owner = _names_of(best)
+    if not owner and has_document_name(best.path):
+        owner = f"{best.location}/{best.path}"
     is_named = best.is_public or policy.private
     mirrors = [each.url for each in others if each.id == best.id and each.is_public and " " not in each.url]
     entry: Entry = {
@@ -134,7 +148,7 @@ def _candidate(licensed: list[Any], seen: list[Any], policy: Policy) -> Candidat
         "label": best.type,
         "split": "",
         "family": "",
-        "owner": owner if is_named else "",
+        "owner": owner if is_named or not owner else _opaque(owner, policy.salt),
         "licence": _licence(best.licence),
         "url": best.url if is_named else "",
         "mirrors": " ".join([each for each in dict.fromkeys(mirrors) if each != best.url][:_MOST_MIRRORS])
@@ -156,12 +170,16 @@ def _candidate(licensed: list[Any], seen: list[Any], policy: Policy) -> Candidat
     unlisted = {"text": best.text or "", "caption": best.words}
     if not is_named:
         unlisted |= {"source": best.location.rstrip("/").rpartition("/")[2], "path": best.path}
-    if not owner and has_document_name(best.path):
-        owner = f"{best.location}/{best.path}"
-    elsewhere = (
-        {_names(each.location, each.commit is not None)[1] for each in seen} - {owner, ""} if len(seen) > 1 else ()
-    )
+    elsewhere = {_names_of(each)[1] for each in seen} - {owner, ""} if len(seen) > 1 else ()
     return Candidate(entry, best.group_id, repository, (owner, *sorted(elsewhere)), unlisted)
+
+
+def _opaque(owner: str, salt: str) -> str:
+    return f"local-{hashlib.blake2b(f'{salt} {owner}'.encode(), digest_size=8).hexdigest()}"
+
+
+def _names_of(seen: Any) -> tuple[str, str]:
+    return _names(seen.checkout or seen.location, bool(seen.checkout or seen.commit))
 
 
 @lru_cache(4096)
@@ -170,4 +188,4 @@ def _names(location: str, is_repository: bool) -> tuple[str, str]:
     name = short_name(location, is_repository)
     if _is_local(location):
         return name, name if is_repository else ""
-    return name, name.partition("/")[0].removesuffix(".github.io").removesuffix(".gitlab.io")
+    return name, owner_of(name)

@@ -1,6 +1,7 @@
 """From a search or a collection to a folder that holds a data set."""
 
 import shlex
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -8,9 +9,10 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from umlatlas.atomic import whole_folder
+from umlatlas.catalog.database import in_batches
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import Row
-from umlatlas.curation.collections import named
+from umlatlas.curation.collections import named, placed_in
 from umlatlas.curation.searches import Search, Searcher, flags
 from umlatlas.datasets.card import write_card
 from umlatlas.datasets.citing import write_citation, write_croissant
@@ -19,7 +21,7 @@ from umlatlas.datasets.entries import PRIVATE
 from umlatlas.datasets.models import ModelColumns
 from umlatlas.datasets.options import Recipe
 from umlatlas.datasets.pixels import Pixels, Sample
-from umlatlas.datasets.pool import Numbers, Pool
+from umlatlas.datasets.pool import NOBODY, Numbers, Pool
 from umlatlas.datasets.selection import Selection
 from umlatlas.datasets.splits import LEFT_OUT, assign_splits
 from umlatlas.datasets.writers import WRITERS
@@ -31,6 +33,7 @@ from umlatlas.records import UNMODELLED, Exported, OnProgress, Progress, Step
 from umlatlas.settings import Settings
 
 _NOTABLE_DRIFT = 0.03
+_ID_DIGITS = 12
 
 
 class Export:
@@ -51,7 +54,8 @@ class Export:
         try:
             with whole_folder(target) as folder, TemporaryFile(dir=folder) as spool:
                 pool = Pool(spool, recipe.seed or 0)
-                contents = self._write_pictures(folder, pool, *self._chosen(pool, on_progress), on_progress)
+                splits, labels = self._chosen(pool, on_progress)
+                contents = self._write_pictures(folder, pool, splits, labels, on_progress)
                 steps = self._selection.funnel.steps
                 done = Exported(
                     str(target),
@@ -60,7 +64,7 @@ class Export:
                     contents.digest,
                     contents.splits,
                     steps,
-                    self._notes(contents),
+                    self._notes(contents, np.unique(pool.owner[splits != LEFT_OUT])),
                 )
                 write_card(folder, recipe, done, contents, self._commands(), self._keeps_splits, self._models.origins)
                 write_citation(folder, recipe, contents)
@@ -117,20 +121,27 @@ class Export:
 
     def _commands(self) -> list[str]:
         """Those that make this data set again from the same atlas."""
-        private, saved = self._recipe.private, self._collection.search if self._collection else None
-        saving = (
-            f"umlatlas collection save {shlex.quote(self._recipe.collection or '')} {Search(**saved).typed(private)}"
-            if saved
-            else ""
-        )
+        private = self._recipe.private
+        collecting = self._collecting(self._collection) if self._collection else ()
         exporting = f"umlatlas export DIR {shlex.join(flags(self._recipe.as_options()))} {self._search.typed(private)}"
-        return [command.strip() for command in (saving, exporting) if command]
+        return [command.strip() for command in (*collecting, exporting)]
 
-    def _notes(self, contents: Contents) -> list[str]:
+    def _collecting(self, collection: Row) -> Iterator[str]:
+        name = shlex.quote(collection.name)
+        if collection.search:
+            yield f"umlatlas collection save {name} {Search(**collection.search).typed(self._recipe.private)}"
+        with self._catalog.reading() as connection:
+            placed = placed_in(connection, collection.name)
+        added = [] if collection.manifest else [each for each, included in placed.items() if included]
+        for verb, ids in (("add", added), ("exclude", [each for each, included in placed.items() if not included])):
+            for batch in in_batches(ids):
+                yield f"umlatlas collection {verb} {name} {' '.join(each[:_ID_DIGITS] for each in batch)}"
+
+    def _notes(self, contents: Contents, owners: Numbers) -> list[str]:
         notes, sizes = [], {split: sum(labels.values()) for split, labels in contents.splits.items()}
         drifts = (abs(sizes.get(split, 0) / contents.total - share) for split, share in self._recipe.shares.items())
         if not self._keeps_splits and max(drifts) > _NOTABLE_DRIFT:
-            notes.append("The splits miss the shares asked for, since an owner's diagrams and a family stay together.")
+            notes.append(_why_uneven([split for split in self._recipe.shares if split not in sizes], owners))
         if unlinked := contents.by("unlinked").get(("True",)):
             notes.append(
                 f"{unlinked:,} of the pictures came from local files, whose addresses are left out (--private gives "
@@ -146,6 +157,16 @@ class Export:
             sameness = "is identical to" if self._published == contents.digest else "differs from"
             notes.append(f"The manifest {sameness} the one that the collection was rebuilt from.")
         return notes
+
+
+def _why_uneven(empty: list[str], owners: Numbers) -> str:
+    fault = f"There is no {' or '.join(empty)} split" if empty else "The splits miss the shares asked for"
+    if len(owners) == 1 and owners[0] != NOBODY:
+        return (
+            f"{fault}: all the diagrams have one owner (an account, a site or a git clone), and an owner's diagrams "
+            "stay together, since they look alike. Add other owners' diagrams, or give --split none."
+        )
+    return f"{fault}, since an owner's diagrams and a family stay together."
 
 
 def _why(steps: list[Step]) -> str:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from umlatlas.curation.names import checked_name
 from umlatlas.errors import UsageError
 from umlatlas.indexer.filters import Filters
 
 FORMATS = ("imagefolder", "parquet", "webdataset", "manifest")
 SPLITS = ("train", "validation", "test")
 _USUAL_SHARES = (80.0, 10.0, 10.0)
+_UNTITLED = "uml-diagrams"
+_LONGEST_TITLE, _LONGEST_FILE_NAME = 200, 60
 _SIDES = range(16, 8193)
 
 
@@ -61,7 +62,11 @@ class Recipe:
 
     @property
     def title(self) -> str:
-        return self.name or self.collection or "uml-diagrams"
+        return self.name or self.collection or _UNTITLED
+
+    @property
+    def file_name(self) -> str:
+        return " ".join(re.findall(r"\w[\w.-]*", self.title))[:_LONGEST_FILE_NAME].rstrip(" .") or _UNTITLED
 
     def as_options(self) -> dict[str, Any]:
         return asdict(self) | {"author": list(self.author)}
@@ -76,7 +81,7 @@ def recipe_and_filters(options: ExportOptions) -> tuple[Recipe, Any]:
     own |= {"author": tuple(" ".join(each.split()) for each in authors if each.strip())}
     own |= {
         "format": str(own.get("format", FORMATS[0])),
-        "name": checked_name(own["name"]) if own.get("name") else None,
+        "name": " ".join(own.get("name", "").split()) or None,
     }
     _check(recipe := Recipe(**own))
     return recipe, {name: value for name, value in options.items() if name not in names}
@@ -94,8 +99,10 @@ def _check(recipe: Recipe) -> None:
         raise UsageError("A manifest has no pixels to resize or flatten.")
     if recipe.url and not re.fullmatch(r"https?://\S+", recipe.url):
         raise UsageError(f"--url takes the address where the data set will be published, unlike {recipe.url!r}.")
-    if not all(text.isprintable() for text in (*recipe.author, recipe.url or "")):
-        raise UsageError("An author or address holds a character that cannot be printed.")
+    if len(recipe.title) > _LONGEST_TITLE:
+        raise UsageError(f"A title has up to {_LONGEST_TITLE} characters.")
+    if not all(text.isprintable() for text in (recipe.title, *recipe.author, recipe.url or "")):
+        raise UsageError("A title, author or address holds a character that cannot be printed.")
 
 
 def _parts(typed: str | None) -> tuple[float, ...]:

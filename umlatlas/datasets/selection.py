@@ -13,7 +13,16 @@ from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import Row, images, members, readings, sightings
 from umlatlas.curation.collections import Collections
 from umlatlas.curation.searches import Search, Searcher
-from umlatlas.datasets.entries import PRIVATE, WRONG_LICENCE, Candidate, Policy, candidates, is_licensed
+from umlatlas.datasets.entries import (
+    PRIVATE,
+    REFUTED,
+    WRONG_LICENCE,
+    Candidate,
+    Policy,
+    candidates,
+    is_licensed,
+    salt_of,
+)
 from umlatlas.datasets.options import Recipe
 from umlatlas.datasets.pool import Numbers, Pool
 from umlatlas.families.gathering import all_families
@@ -43,7 +52,9 @@ class Funnel:
 class Selection:
     def __init__(self, catalog: Catalog, searcher: Searcher, search: Search, recipe: Recipe) -> None:
         self._catalog, self._searcher, self._search, self._recipe = catalog, searcher, search, recipe
-        self._policy = Policy(searcher.query(search).among.get("licence", ()), recipe.private)
+        licences = searcher.query(search).among.get("licence", ())
+        with catalog.reading() as connection:
+            self._policy = Policy(licences, recipe.private, salt_of(connection))
         self._lost = Counter[str]()
         self.funnel = Funnel()
 
@@ -88,7 +99,7 @@ class Selection:
                 .add_columns(caption.scalar_subquery().label("caption"))
                 .join_from(members, images, images.c.id == members.c.image_id)
                 .outerjoin(readings, readings.c.image_id == images.c.group_id)
-                .where(is_listed, members.c.included, images.c.stored)
+                .where(is_listed, members.c.included, members.c.entry.is_not(None), images.c.stored)
             )
             present = 0
             for rows in connection.execute(
@@ -126,7 +137,7 @@ class Selection:
 
     def _finish(self, pool: Pool) -> None:
         pool.finish()
-        for reason in (_UNMATCHED, PRIVATE, WRONG_LICENCE, _UNSURE, _UNREVIEWED, _REVIEWED):
+        for reason in (_UNMATCHED, PRIVATE, WRONG_LICENCE, REFUTED, _UNSURE, _UNREVIEWED, _REVIEWED):
             self.funnel.lose(reason, self._lost[reason])
         self.funnel.narrow("changed while the export ran", len(pool))
 
@@ -158,9 +169,8 @@ def _array(ids: Iterator[str]) -> NDArray[np.bytes_]:
 
 def _listed(row: Row) -> Candidate:
     entry = row.entry | {"format": row.format, "width": row.width, "height": row.height}
-    return Candidate(
-        entry, entry["id"], entry["source"], (entry["owner"],), {"text": row.text or "", "caption": row.caption}
-    )
+    unlisted = {"text": row.text or "", "caption": row.caption}
+    return Candidate(entry, entry["id"], entry["source"] or entry["owner"], (entry["owner"],), unlisted)
 
 
 def _first_of_each(chosen: Numbers, kinds: Numbers, order: Numbers, cap: int) -> Numbers:

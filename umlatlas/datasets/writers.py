@@ -6,6 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,6 +18,7 @@ from umlatlas.datasets.pixels import Pixels, Sample
 from umlatlas.imaging.formats import EXTENSIONS
 
 METADATA, MODELS, ORIGINALS = "metadata.jsonl", "models.jsonl", "originals"
+_PLACEHOLDER = ".gitkeep"
 SHARD_BYTES, SHARD_PICTURES = 500 * 10**6, 10_000
 _COPIED_AT_ONCE, _COPIES_AHEAD = 250, 16
 _GROUP_BYTES, _GROUP_ROWS = 16 * 2**20, 100
@@ -100,6 +102,11 @@ class ImageFolder(Writer):
         for folder in list(self._waiting):
             self._start_copying(folder)
         self._await_copies(0)
+        # torchvision numbers the folders that it finds. The file in an empty one carries it through git and archives.
+        for split, label in product(self._listings, self.labels):
+            if not (of_type := self.folder / split / label).exists():
+                of_type.mkdir()
+                (of_type / _PLACEHOLDER).touch()
         self.close()
 
 

@@ -66,11 +66,11 @@ def export(visit: Owning, asked: Annotated[Exportable, Query()], chosen: Annotat
     """A data set as a ZIP file. The query is that of a search, or `collection=NAME`. For the owner only."""
     options: Any = asked.filters() | chosen.model_dump(exclude_defaults=True) | {"collection": asked.collection}
     options["author"] = (chosen.author or "").split(";")
-    title = recipe_and_filters(options)[0].title
+    name = recipe_and_filters(options)[0].file_name
     (parent := visit.atlas.settings.data / layout.SCRATCH).mkdir(parents=True, exist_ok=True)
     scratch = TemporaryDirectory(prefix="export-", dir=parent)  # which deletes itself if the answer is never sent
-    visit.atlas.export(Path(scratch.name, title), asked.q, like=answers.example(visit, asked), **options)
-    return StreamingResponse(_zipped(scratch), 200, download(f"{title}.zip"), "application/zip")
+    visit.atlas.export(Path(scratch.name, name), asked.q, like=answers.example(visit, asked), **options)
+    return StreamingResponse(_zipped(scratch), 200, download(f"{name}.zip"), "application/zip")
 
 
 class _Outbox(io.RawIOBase):

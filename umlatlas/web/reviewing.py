@@ -105,10 +105,13 @@ def draw(
     size: Annotated[int, Body()] = 200,
     seed: Annotated[int, Body()] = 0,
     suggests: Annotated[bool, Body(description="Whether raters see the model's verdict.")] = False,
+    unlabelled: Annotated[bool, Body(description="Draw only from pictures with no label yet.")] = False,
     fetch: Annotated[bool, Body(description="Draw from all rejects, and crawl again for their pixels.")] = False,
 ) -> Response:
     """Draw a stratified random sample."""
-    return json_response(visit.atlas.review.sample(name, size, seed=seed, suggests=suggests, fetch=fetch))
+    return json_response(
+        visit.atlas.review.sample(name, size, seed=seed, suggests=suggests, unlabelled=unlabelled, fetch=fetch)
+    )
 
 
 @api.get("/report", response_model=ReviewReport)
@@ -147,9 +150,10 @@ def draw_from_form(
     size: Annotated[int, Form()],
     seed: Annotated[int, Form()] = 0,
     suggests: Annotated[bool, Form()] = False,
+    unlabelled: Annotated[bool, Form()] = False,
     fetch: Annotated[bool, Form()] = False,
 ) -> Response:
-    drawn = visit.atlas.review.sample(name, size, seed=seed, suggests=suggests, fetch=fetch)
+    drawn = visit.atlas.review.sample(name, size, seed=seed, suggests=suggests, unlabelled=unlabelled, fetch=fetch)
     return RedirectResponse(f"/review?{urlencode({'sample': drawn.name})}", 303)
 
 

@@ -2,7 +2,10 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from os.path import lexists
 from pathlib import Path
 
 from umlatlas.catalog.places import remembered
@@ -29,12 +32,14 @@ class FolderSpider(AtlasSpider):
         else:
             root, files, captions = location.parent, [location], Captions()
         self.workspace.progress.found += len(files)
+        checkout_of = _checkouts(location, self.workspace.settings.data.resolve())
 
         async def take(file: Path) -> None:
             if self.ledger.outcome:
                 raise Postponed
             path = printable(file.relative_to(root).as_posix())
             item = ImageItem(source_id=visit.source_id, path=path, url=file.as_uri(), words=captions.of(path))
+            item.checkout = checkout_of(file.parent)
             await self.submit(visit, self._filled(item, file))
 
         await drain(deque(files), take, self.workspace.settings.workers)  # a document keeps a decoder busy
@@ -73,3 +78,15 @@ class FolderSpider(AtlasSpider):
             outside = f"links to images outside {printable(folder)}"
             visit.note(f"{outside} were not followed ({leading_out}); name their folder too")
         return images, captions
+
+
+def _checkouts(named: Path, atlas: Path) -> Callable[[Path], str | None]:
+    """Finds the git clone that holds a folder. One around both the source and the atlas is the user's own project."""
+
+    @cache
+    def checkout_of(folder: Path) -> str | None:
+        if folder == folder.parent or (folder in named.parents and atlas.is_relative_to(folder)):
+            return None
+        return printable(folder) if lexists(folder / ".git") else checkout_of(folder.parent)
+
+    return checkout_of

@@ -10,7 +10,6 @@ from umlatlas.crawler import lfs
 from umlatlas.crawler.direct import DirectRepository, is_git_plain
 from umlatlas.crawler.git import Repository
 from umlatlas.crawler.ledger import Visit
-from umlatlas.crawler.licences import UNKNOWN
 from umlatlas.crawler.remote import Remote, Traffic
 from umlatlas.crawler.sources import WHOLE, Kind
 from umlatlas.crawler.spiders.base import AtlasSpider
@@ -99,7 +98,7 @@ class GitSpider(AtlasSpider):
                     raise
                 failures.append(error)  # a commit that was pushed over must not cost the files at the others
                 continue
-            tree = Tree(self, visit, remote, commit)
+            tree = Tree(self, visit, remote, commit, is_head=visit.source.within == (WHOLE,))
             absent = await tree.survey(paths)
             if absent == paths and len(wanted) == 1:
                 raise UnreadableSource(f"it has no path {min(absent)}")
@@ -109,6 +108,6 @@ class GitSpider(AtlasSpider):
                 else:
                     visit.note(f"{visit.source.location} has no path {path}")
             await tree.read()
-            visit.licence = min(tree.licences, default=None) if len(tree.licences) < 2 else UNKNOWN
+            visit.licence = tree.licences.at_the_top
         if failures:
             raise failures[0]

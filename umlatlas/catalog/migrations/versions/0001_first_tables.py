@@ -105,6 +105,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("seed", sa.BigInteger(), nullable=False),
         sa.Column("suggests", sa.Boolean(), nullable=False),
+        sa.Column("unlabelled", sa.Boolean(), nullable=False),
         sa.Column("strata", sa.JSON(), nullable=False),
         sa.Column("drawn", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("name"),
@@ -183,6 +184,7 @@ def upgrade() -> None:
         sa.Column("type", sa.Text(), nullable=False),
         sa.Column("confidence", sa.Float(), nullable=False),
         sa.Column("reviewed", sa.Boolean(), nullable=False),
+        sa.Column("refuted", sa.Boolean()),
         sa.Column("kept", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["id"],
@@ -215,6 +217,7 @@ def upgrade() -> None:
         sa.Column("wanted", sa.Boolean(), nullable=False),
         sa.Column("rater", sa.Text(), nullable=False),
         sa.Column("given", sa.DateTime(), nullable=False),
+        sa.Column("recorded", sa.DateTime(), nullable=False),
         sa.Column("is_vote", sa.Boolean(), nullable=False),
         sa.Column("batch", sa.String(32), nullable=False),
         sa.ForeignKeyConstraint(
@@ -341,6 +344,8 @@ def upgrade() -> None:
         sa.Column("commit", sa.String(64)),
         sa.Column("page", sa.Integer()),
         sa.Column("words", sa.Text(), nullable=False),
+        sa.Column("licence", sa.Text()),
+        sa.Column("checkout", sa.Text()),
         sa.Column("first_seen", sa.DateTime(), nullable=False),
         sa.Column("last_seen", sa.DateTime(), nullable=False),
         sa.Column("gone", sa.DateTime()),
