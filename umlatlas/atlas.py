@@ -256,7 +256,8 @@ class Atlas:
     def remove(self, target: StrPath, reason: str = "", *, dry_run: bool = False) -> Removed:
         """Delete an image with its copies, or all from a repository, owner, site or folder, and keep it out."""
         removed = self.removals.add(fspath(target), reason, dry_run)
-        self._indexer.catch_up()
+        if removed.sightings and not dry_run:
+            self._indexer.forget_removed()
         return removed
 
     @property

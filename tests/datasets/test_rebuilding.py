@@ -29,7 +29,11 @@ def test_a_manifest_gives_the_same_data_set_and_nothing_else(curated, harvest, t
         assert second.crawl(lists="first", text=False).downloaded == 0
 
     first, again = (
-        {name: data for name, data in files_in(tmp_path / each).items() if "/" in name and "." not in name[-6:-5]}
+        {
+            name: data
+            for name, data in files_in(tmp_path / each).items()
+            if "/" in name and "." not in name[-6:-5] and data
+        }
         for each in ("first", "again")
     )
     assert first == again and len(first) == 9 + 2
@@ -86,3 +90,44 @@ def test_a_rewritten_history_costs_only_the_files_that_it_lost(atlas, github, tm
     write_files(tmp_path, {"list.csv": "".join(["sha256,url,label,split\n", *rows])})
     verified = atlas.crawl(lists="list.csv", text=False).manifest
     assert (verified.verified, [each.path for each in verified.gone]) == (2, [id_of(STATES)])
+
+
+def test_a_local_clone_is_one_owner_even_when_a_rebuilt_set_is_dealt_afresh(atlas, tmp_path):
+    pictures = {"one/a.png": SEQUENCE, "one/b/b.png": CLASSES, "loose.png": REFUND}
+    write_files(tmp_path / "repos", pictures | {"one/.git/HEAD": ""})
+    write_files(tmp_path, {"two/docs/a.png": STATES, "two/docs/b.png": USE_CASES, "two/.git": "", ".git/HEAD": ""})
+    atlas.crawl("repos", "two/docs", text=False)
+    atlas.export("paper", format="manifest", split="34/33/33")
+    with Atlas("second", workers=1) as second:
+        second.crawl("repos", "two", lists="paper", text=False)
+        second.export("again", collection="paper", format="manifest", split="34/33/33", seed=1)
+
+    for folder in ("paper", "again"):
+        places = {row["sha256"]: (row["owner"], row["split"]) for row in csv_rows(f"{folder}/manifest.csv")}
+        one, also_one, two, also_two, loose = (
+            places[id_of(each)] for each in (SEQUENCE, CLASSES, STATES, USE_CASES, REFUND)
+        )
+        assert (one, two, loose[0], len({one[0], two[0], ""})) == (also_one, also_two, "", 3)
+        assert not any(b"repos/" in data for data in files_in(tmp_path / folder).values())
+
+
+def test_a_removed_picture_leaves_no_word_in_a_rebuilt_atlas(atlas, github):
+    files = {
+        "zanzibar.png": SEQUENCE,
+        **{f"{number}.png": each for number, each in enumerate((CLASSES, STATES, REFUND))},
+    }
+    commit = github.commit("ada/shop", files)
+    rows = [f"{id_of(data)},{github.url}/ada/shop/blob/{commit}/{path},class,test\n" for path, data in files.items()]
+    Path("list.csv").write_text("".join(["sha256,url,label,split\n", *rows]))
+    atlas.crawl(lists="list.csv", text=False)
+    assert atlas.search("zanzibar").total == 1
+    atlas.remove(id_of(SEQUENCE))
+    assert "removed" in atlas.crawl(lists="list.csv", text=False).manifest.gone[0].error
+    assert [step.left for step in atlas.export("out", collection="list").steps] == [4, 3]
+    atlas.close()
+    assert [name for name, data in files_in(atlas.settings.data).items() if b"zanzibar" in data] == []
+
+    with Atlas(workers=1) as again:
+        again.removals.lift(id_of(SEQUENCE))
+        again.crawl(lists="list.csv", text=False)
+        assert again.export("all", collection="list").exported == 4

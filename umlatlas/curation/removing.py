@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from umlatlas import layout
 from umlatlas.catalog.database import in_batches, upsert
-from umlatlas.catalog.erasing import erase_sightings
+from umlatlas.catalog.erasing import erase_removed_entries, erase_sightings
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.removals import address_key, enclosing_keys, note_removed
 from umlatlas.catalog.tables import Row, images, now, places, removals, repositories, sightings, sources, stamp
@@ -38,6 +38,7 @@ class Removals:
             erased, labels = erase_sightings(connection, sighting_ids)
             about = {"removed_as": key, "reason": printable(reason), "removed": now()}
             connection.execute(_BAR, [{"key": each, "git_blob": blob, **about} for each, blob in barred.items()])
+            erase_removed_entries(connection)
             if dry_run:
                 connection.rollback()
             else:

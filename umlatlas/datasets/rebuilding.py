@@ -9,6 +9,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from umlatlas.catalog.database import upsert
+from umlatlas.catalog.erasing import erase_removed_entries
 from umlatlas.catalog.labels import NewLabel, record_labels
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.removals import is_removed
@@ -23,6 +25,7 @@ from umlatlas.errors import UsageError
 from umlatlas.records import CrawlReport, Failure, OnProgress, StrPath, Verified
 from umlatlas.settings import Settings
 
+_LIST = upsert(members, ("collection", "image_id"), keeping=("included",))
 _WITH_IMAGE = members.join(images, images.c.id == members.c.image_id)
 
 
@@ -45,9 +48,9 @@ def rebuild(
     job = job_with(settings.model_copy(update={"depth": settings.depth if named else 0}), [], [file.name], plan)
     with closing(Catalog(settings, create=True)) as catalog:
         job = replace(job, only=(name := _collected(catalog, file, entries)))
-        pinned = _sources((each["url"] for each in _lacking(catalog, name, entries)), settings)
+        pinned = _sources((each["url"] for each in _sought(catalog, name, entries)), settings)
         report = run_crawl(replace(job, sources=merged([*named, *pinned])), on_progress)
-        if report.outcome == "done" and (others := _elsewhere(_lacking(catalog, name, entries), settings)):
+        if report.outcome == "done" and (others := _elsewhere(_sought(catalog, name, entries), settings)):
             report = _together(report, run_crawl(replace(job, sources=others), on_progress))
         lacking = _lacking(catalog, name, entries)
         _take_over_labels(catalog, name, settings.kept_types | {each["label"] for each in entries})
@@ -66,12 +69,14 @@ def _collected(catalog: Catalog, file: Path, entries: list[Entry]) -> str:
     name = "-".join(words)[: LONGEST_NAME - 9] or "manifest"
     with catalog.writing() as connection:
         if before := connection.scalar(sa.select(collections.c.name).where(collections.c.manifest == digest)):
-            return str(before)
-        if connection.scalar(sa.select(collections.c.name).where(collections.c.name == name)):
-            name = f"{name}-{digest[:8]}"
-        connection.execute(sa.insert(collections).values(name=name, manifest=digest, saved=now()))
+            name = str(before)
+        else:
+            if connection.scalar(sa.select(collections.c.name).where(collections.c.name == name)):
+                name = f"{name}-{digest[:8]}"
+            connection.execute(sa.insert(collections).values(name=name, manifest=digest, saved=now()))
         rows = [{"collection": name, "image_id": each["id"], "included": True, "entry": each} for each in entries]
-        connection.execute(sa.insert(members), rows)
+        connection.execute(_LIST, rows)  # again each time, since a removal may have been lifted
+        erase_removed_entries(connection)
     return name
 
 
@@ -80,6 +85,14 @@ def _lacking(catalog: Catalog, name: str, entries: list[Entry]) -> list[Entry]:
     with catalog.reading() as connection:
         present = set(connection.scalars(had))
     return [each for each in entries if each["id"] not in present]
+
+
+def _sought(catalog: Catalog, name: str, entries: list[Entry]) -> list[Entry]:
+    """Those lacking, as the catalog has them: with no link to anything that was removed."""
+    lacking = {each["id"] for each in _lacking(catalog, name, entries)}
+    listed = sa.select(members.c.entry).where(members.c.collection == name, members.c.entry.is_not(None))
+    with catalog.reading() as connection:
+        return [each for each in connection.scalars(listed.order_by(members.c.image_id)) if each["id"] in lacking]
 
 
 def _sources(links: Iterable[str], settings: Settings) -> list[Source]:
@@ -115,7 +128,9 @@ def _take_over_labels(catalog: Catalog, name: str, kept_types: frozenset[str]) -
     with catalog.writing() as connection:
         entries = connection.scalars(unlabelled.where(members.c.collection == name, ~groups.c.reviewed))
         rater = f"manifest {name}".lower()[:LONGEST_NAME]
-        new = [NewLabel(each["id"], each["label"], rater) for each in entries if each["labelled_by"] == "person"]
+        new = [
+            NewLabel(each["id"], each["label"], rater) for each in entries if each and each["labelled_by"] == "person"
+        ]
         record_labels(connection, new, kept_types)
 
 

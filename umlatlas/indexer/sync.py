@@ -85,6 +85,13 @@ class Indexer:
             time.sleep(_SECONDS_BETWEEN)
         self.catch_up()
 
+    def forget_removed(self) -> None:
+        """The embedded index keeps the words of deleted documents, in its vocabulary and elsewhere, until rebuilt."""
+        if self._is_shared:
+            self.catch_up()
+        else:
+            self.rebuild(unwatched)
+
     def _fill_afresh(self, on_progress: OnProgress, stop: threading.Event | None) -> None:
         with self._catalog.reading() as connection:
             position, progress = last_change(connection) or START, Progress(found=count_kept(connection))
