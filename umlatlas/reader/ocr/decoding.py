@@ -10,7 +10,7 @@ from umlatlas.reader.ocr.letters import CONTEXT, EDGE, log_chance
 from umlatlas.reader.ocr.networks import alphabet
 
 _BEAM, _LEAST_CHANCE = 12, 0.003
-_WEIGHT, _USUAL_SURPRISE = 0.4, 2.2
+_WEIGHT, _USUAL_SURPRISE = 0.3, 2.2
 _TWIN_SHARE = 0.3
 """Most sans-serif fonts draw I and l alike, yet the recogniser is sure which it sees."""
 

@@ -5,36 +5,64 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from umlatlas.reader.ocr.detection import Strip
+from umlatlas.reader.ocr.detection import Strip, find_strips_at
 from umlatlas.reader.ocr.recognition import read_strip
 from umlatlas.reader.structure import vocabulary as words
 from umlatlas.reader.structure.cleaning import Page
-from umlatlas.reader.structure.detection import Maps, Points
+from umlatlas.reader.structure.detection import MARGIN, Maps, Points
 from umlatlas.reader.structure.nodes import Node, Row, pieces
 
 _LIKELY, _LEAST_CONFIDENCE = 0.45, 0.35
 _HEIGHT, _SIDE_MARGIN = 2.3, 0.4
 """Of a strip that is read, in heights of the band that the detector marked."""
-_WORD_GAP = 2.5
+_WORD_GAP, _OCR_ZOOM = 2.5, 0.9
 _RULE_INSET, _RULE_CONTRAST, _MOST_HEADING_ROWS = 7, 20, 4
 _HEADING = words.COARSE.index("heading")
 
 
 def read_writing(page: Page, maps: Maps, nodes: list[Node]) -> list[Row]:
     """Fills in the nodes' rows, and returns the text that lies outside them."""
-    held: dict[Node | None, list[Points]] = {}
     icons = cv2.resize(maps["icon"], maps["text"].shape[::-1])
-    for cells in pieces((maps["text"] - icons > _LIKELY).astype(np.uint8), 4):
-        band = (cells + 0.5) * words.FINE_STRIDE
-        centre = band.mean(0)
-        node = min(nodes, key=lambda node: node.distance(centre), default=None)
-        held.setdefault(node if node and node.distance(centre) < 0 else None, []).append(band)
+    cores = pieces((maps["text"] - icons > _LIKELY).astype(np.uint8), 4)
+    held = _by_node([(cells + 0.5) * words.FINE_STRIDE for cells in cores], nodes)
+    others = _by_node(_bands_by_ocr(page, maps), nodes) if maps.is_by_hand else {}
     for node in nodes:
-        rows = [_read_row(page, maps, bands) for bands in _in_rows(held.get(node, []))]
-        legible = [row for row in rows if row and (len(rows) == 1 or len(row.text) > 1 or row.text.isalpha())]
-        named = _rows_above_a_rule(page, maps, node, legible) or _rows_in_heading(maps, legible)
-        node.heading, node.body = legible[:named], legible[named:]
+        rows = max((_read_rows(page, maps, bands.get(node, [])) for bands in (held, others)), key=_legibility)
+        named = _rows_above_a_rule(page, maps, node, rows) or _rows_in_heading(maps, rows)
+        node.heading, node.body = rows[:named], rows[named:]
     return [row for band in held.get(None, []) if (row := _read(page, maps, band))]
+
+
+def _bands_by_ocr(page: Page, maps: Maps) -> list[Points]:
+    """A second opinion on where the text is, from a network that has seen real handwriting."""
+    bands = []
+    for strip in find_strips_at(page.grey, maps.scale * _OCR_ZOOM):
+        half = (
+            np.array([strip.width - strip.height * 2 * _SIDE_MARGIN / _HEIGHT, strip.height / _HEIGHT]) * maps.scale / 2
+        )
+        across, down = np.meshgrid(*(np.arange(1 - reach, reach, words.FINE_STRIDE) for reach in half))
+        if across.size:
+            cells = np.c_[across.ravel(), (down + across * np.tan(np.radians(strip.angle))).ravel()]
+            bands.append(cells + np.array([strip.x, strip.y]) * maps.scale + MARGIN)
+    return bands
+
+
+def _by_node(bands: list[Points], nodes: list[Node]) -> dict[Node | None, list[Points]]:
+    held: dict[Node | None, list[Points]] = {}
+    for band in bands:
+        centre = band.mean(0)
+        held.setdefault(next((node for node in nodes if node.distance(centre) < 0), None), []).append(band)
+    return held
+
+
+def _read_rows(page: Page, maps: Maps, bands: list[Points]) -> list[Row]:
+    """Among other rows, a lone digit or sign has strayed in from the end of a line."""
+    rows = [row for each in _in_rows(bands) if (row := _read_row(page, maps, each))]
+    return [row for row in rows if len(rows) == 1 or len(row.text) > 1 or row.text.isalpha()]
+
+
+def _legibility(rows: list[Row]) -> float:
+    return sum(len(row.text) * row.confidence**2 for row in rows)
 
 
 def _thickness(band: Points) -> float:

@@ -45,7 +45,7 @@ def _compressed(ink: Floats, rng: Rng) -> Floats:
         return ink
     quality = cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 92))
     jpeg = cv2.imencode(".jpg", (255 * ink).clip(0, 255).astype(np.uint8), quality)[1]
-    return (np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)) / 255).astype(np.float32)
+    return np.asarray(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)) / 255, np.float32)
 
 
 def _field(side: int, cells: int | np.integer, rng: Rng) -> Floats:
