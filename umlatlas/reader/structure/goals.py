@@ -28,6 +28,8 @@ def compose_goals(sketch: Sketch) -> GoalModel:
     facings = {line: _facing(line, sketch) for line in sketch.lines if line.ends[0].node is not line.ends[1].node}
     dependencies = {line: facing for line, facing in facings.items() if _is_dependency(line, facing, parts)}
     links = [_link("dependency", line, parts, sketch) for line in _in_direction(dependencies, parts)]
+    for link, facing in zip(links, dependencies.values(), strict=True):
+        link.confidence = round(link.confidence * min(0.4 + abs(facing), 1), 2)  # without a D, its way is a guess
     others = [_other_link(line, parts, sketch) for line in facings if line not in dependencies]
     _agree_on_refinements(others)
     distinct = {(link.kind, link.source, link.target): link for link in links + others}

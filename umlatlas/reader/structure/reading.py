@@ -21,7 +21,6 @@ from umlatlas.records import Verdict
 
 _WORTH_A_LOOK, _CLOSE = 0.02, 0.1
 _LIKE_CLASSES = "er", "object", "profile"
-_NO_DRAWINGS = "chart", "screenshot", "graphic"
 
 
 def read_model(data: bytes, verdict: Verdict, with_text: bool, with_overlay: bool) -> Extraction:
@@ -40,11 +39,8 @@ def _read(data: bytes, verdict: Verdict, may_use_source: bool) -> Extraction:
     grey = legible_drawing(data) if picture.format == "svg" else np.asarray(picture.pixels.convert("L"))
     if verdict.type in NOTATIONS:
         return Extraction(verdict.type, _composed(see(grey, picture), verdict.type))
-    suspected = [name for name in NOTATIONS if verdict.probabilities.get(name, 0) >= _WORTH_A_LOOK]
-    if is_draft := verdict.type not in _NO_DRAWINGS and is_photograph(
-        grey
-    ):  # the classifier has seen few drafts on paper
-        suspected = list(NOTATIONS)
+    is_draft = is_photograph(grey)  # the classifier has seen few of these, and no iStar among them
+    suspected = [name for name in NOTATIONS if is_draft or verdict.probabilities.get(name, 0) >= _WORTH_A_LOOK]
     sketch = see(grey, picture) if suspected else None
     for notation in reversed(suspected):
         if sketch and (model := _composed(sketch, notation)) and _is_borne_out(model, verdict, is_draft):
@@ -83,6 +79,7 @@ def _is_borne_out(model: Model, verdict: Verdict, is_draft: bool) -> bool:
 
 
 def _has_the_marks_of_istar(model: GoalModel) -> bool:
-    kinds = {element.kind for element in model.elements}
-    sure = sum(link.kind in ("dependency", "and") and link.confidence > 0.6 for link in model.links)
-    return len(kinds) > 1 and bool(kinds & {"task", "quality"}) and sure >= max(len(model.links) / 4, 2)
+    """No other notation has its D or its bar."""
+    kinds = {actor.kind for actor in model.actors} | {element.kind for element in model.elements}
+    sure = sum(link.kind in ("dependency", "and") and link.confidence > 0.65 for link in model.links)
+    return len(kinds) > 1 and sure >= max(len(model.links) / 5, 2)
