@@ -80,7 +80,8 @@ def test_edges_end_on_the_nodes_they_name(folder):
         for edge in geometry["edges"]:
             for end, (x, y) in (("source", edge["points"][0]), ("target", edge["points"][-1])):
                 left, top, right, bottom = geometry["nodes"][edge[end]]["box"]
-                assert left - 2 <= x <= right + 2 and top - 2 <= y <= bottom + 2, path
+                gap = 5 * geometry["zoom"]  # some looks stop a line short
+                assert left - gap <= x <= right + gap and top - gap <= y <= bottom + gap, path
 
 
 def test_profiles_extend_metaclasses_with_filled_arrows(folder):

@@ -7,8 +7,9 @@ import numpy as np
 from umlatlas.imaging.embedded import embedded_source
 from umlatlas.imaging.formats import format_of
 from umlatlas.imaging.picture import decode
+from umlatlas.notation.correcting import has_positions
 from umlatlas.notation.extraction import NOTATIONS, Extraction
-from umlatlas.notation.model import ClassModel, GoalModel, Model
+from umlatlas.notation.model import GoalModel, Model
 from umlatlas.reader.drawing import legible_drawing
 from umlatlas.reader.sources import model_from_source
 from umlatlas.reader.structure.classes import compose_classes
@@ -24,17 +25,18 @@ _LIKE_CLASSES = "er", "object", "profile"
 
 
 def read_model(data: bytes, verdict: Verdict, with_text: bool, with_overlay: bool) -> Extraction:
-    # The sources of some tools give no positions, so an overlay is of what the pixels say.
-    found = _read(data, verdict, may_use_source=not with_overlay)
-    if found.model:
-        return replace(found, overlay=overlay(data, found.model)) if with_overlay else found
-    return replace(found, text=read_text(data).text) if with_text else found
+    written = _from_source(data) if verdict.type == "class" else None
+    found = Extraction("class", written, "source") if written else _from_pixels(data, verdict)
+    if not found.model:
+        return replace(found, text=read_text(data).text) if with_text else found
+    if not with_overlay:
+        return found
+    placed = _from_pixels(data, verdict).model if written and not has_positions(written) else found.model
+    return replace(found, overlay=overlay(data, placed or found.model))
 
 
-def _read(data: bytes, verdict: Verdict, may_use_source: bool) -> Extraction:
+def _from_pixels(data: bytes, verdict: Verdict) -> Extraction:
     """Where the classifier only half suspects a notation, what is read must itself bear that out."""
-    if verdict.type == "class" and may_use_source and (model := _from_source(data)):
-        return Extraction("class", model, "source")
     picture = decode(data, "RGB")
     grey = legible_drawing(data) if picture.format == "svg" else np.asarray(picture.pixels.convert("L"))
     if verdict.type in NOTATIONS:
@@ -52,8 +54,7 @@ def _from_source(data: bytes) -> Model | None:
     """draw.io embeds the whole page even when a selection is exported. Its positions are known only if all is shown."""
     model = model_from_source(data, image_format := format_of(data))
     source = embedded_source(data, image_format)
-    is_placed = isinstance(model, ClassModel) and all(each.box for each in model.classes)
-    return model if is_placed or (source and source.tool == "plantuml") else None
+    return model if model and (has_positions(model) or (source and source.tool == "plantuml")) else None
 
 
 def _composed(sketch: Sketch, notation: str) -> Model | None:

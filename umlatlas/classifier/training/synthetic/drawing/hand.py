@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ..dice import Dice
-from .geometry import length, unit
+from .geometry import Box, length, unit
 
 _STEP = 7
 _CORNER = math.radians(50)
@@ -27,6 +27,9 @@ class Hand:
 
     def path(self, points: Sequence[complex]) -> Sequence[complex]:
         return [self.moved(point) for point in _refined(points)] if self._wobble else points
+
+    def around(self, box: Box) -> Box:
+        return Box.holding(self.path([*box.corners, box.corners[0]]))
 
     def strokes(self, points: Sequence[complex]) -> Iterator[Sequence[complex]]:
         """The pen is often lifted at a corner, and overshoots it or stops short."""

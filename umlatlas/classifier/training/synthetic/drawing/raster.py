@@ -23,6 +23,8 @@ def _dashes(points: Sequence[complex], dash: float, gap: float) -> Iterator[list
 
 class Raster:
     def __init__(self, canvas: Canvas, page: Box, zoom: float) -> None:
+        self._hand = Hand(canvas.dice, canvas.look.wobble)
+        page = self._hand.around(page)
         self._canvas, self._origin = canvas, page.at(0, 0)
         self._zoom = min(zoom, LONGEST_SIDE / max(page.width, page.height))
         self._size = int(page.width * self._zoom), int(page.height * self._zoom)
@@ -31,7 +33,7 @@ class Raster:
         self._scale = self._zoom * self._oversampling
         width, height = (side * self._oversampling for side in self._size)
         self._image = Image.new("RGB", (width, height), canvas.look.paper)
-        self._pen, self._hand = ImageDraw.Draw(self._image), Hand(canvas.dice, canvas.look.wobble)
+        self._pen = ImageDraw.Draw(self._image)
 
     def image(self) -> Image.Image:
         for mark in self._canvas.marks:
@@ -45,7 +47,7 @@ class Raster:
         nodes = [{"id": index} | self._describe(node) for index, node in enumerate(self._canvas.nodes)]
         edges = [self._describe(edge) for edge in self._canvas.edges]
         markers = [self._describe(marker) for marker in self._canvas.markers]
-        icons = [self._extent(icon) for icon in self._canvas.icons]
+        icons = [self._unbent(icon) for icon in self._canvas.icons]
         page = {"width": self._size[0], "height": self._size[1], "zoom": self._zoom}
         return page | {"nodes": nodes, "edges": edges, "markers": markers, "icons": icons}
 
@@ -54,9 +56,9 @@ class Raster:
             name: self._positions(fact.points) if isinstance(fact, Path) else fact
             for name, fact in element.facts.items()
         }
-        texts = [{"text": text.text, "box": self._extent(Box.holding(text.points))} for text in element.texts]
+        texts = [{"text": text.text, "box": self._unbent(Box.holding(text.points))} for text in element.texts]
         if isinstance(element.place, Box):
-            return facts | {"box": self._extent(element.place), "lines": texts}
+            return facts | {"box": self._extent(self._hand.around(element.place)), "lines": texts}
         return facts | {"points": self._positions(element.place), "labels": texts}
 
     def _positions(self, points: Sequence[complex]) -> list[list[float]]:
@@ -64,8 +66,12 @@ class Raster:
         return [[round(point.real, 1), round(point.imag, 1)] for point in placed]
 
     def _extent(self, box: Box) -> list[float]:
-        centre = (self._hand.moved(box.centre) - self._origin) * self._zoom
+        centre = (box.centre - self._origin) * self._zoom
         return [round(side, 1) for side in Box.around(centre, box.size * self._zoom)]
+
+    def _unbent(self, box: Box) -> list[float]:
+        """Of something small, such as a text, which the hand moves as a whole."""
+        return self._extent(box.moved(self._hand.moved(box.centre) - box.centre))
 
     def _pixels(self, points: Sequence[complex]) -> list[tuple[int, int]]:
         return [(round(p.real), round(p.imag)) for p in ((point - self._origin) * self._scale for point in points)]
