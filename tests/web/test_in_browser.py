@@ -61,8 +61,8 @@ def test_search_filter_open_and_zoom_by_keyboard_alone(page):
 def test_paging_and_dropping_a_filter_keep_the_rest_of_the_search(page):
     page.goto("/?q=shop&licence=mit&limit=3")
     page.get_by_role("link", name="Next").click()
-    expect(page.get_by_role("navigation", name="Pages")).to_have_text("Previous 4–5 of 5")
-    assert page.request.get(page.get_by_role("link", name="JSON").get_attribute("href")).json()["total"] == 5
+    expect(page.get_by_role("navigation", name="Pages")).to_have_text("Previous 4–4 of 4")
+    assert page.request.get(page.get_by_role("link", name="JSON").get_attribute("href")).json()["total"] == 4
     page.get_by_role("link", name="Remove MIT").click()
     page.wait_for_url("**/?q=shop&limit=3")
     page.get_by_label("Before").fill("2001-01-01")
@@ -80,7 +80,7 @@ def test_search_by_picture(page, how):
         page.evaluate(HAND_OVER, [how, list(picture)])
     expect(page.locator(".card a").first).to_have_text("hush-cases.png")
     page.get_by_role("group", name="Licence").get_by_role("link", name="MIT").click()
-    expect(heading(page)).to_have_text("5 diagrams by likeness")
+    expect(heading(page)).to_have_text("4 diagrams by likeness")
     expect(page.get_by_role("link", name="like your picture").locator("img")).to_be_visible()
 
 

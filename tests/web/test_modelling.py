@@ -21,6 +21,7 @@ PRIVATE, PUBLIC, CHECKOUT = id_of(CLASSES), id_of(PAYMENTS), id_of(SEQUENCE)
 def served(mixed_atlas, tmp_path_factory):
     data = shutil.copytree(mixed_atlas.settings.data, tmp_path_factory.mktemp("modelled") / "atlas")
     with Atlas(data) as atlas, serving(data, UMLATLAS_WORKERS="1") as address:
+        atlas.label(PRIVATE, "class")  # a browser test may have relabelled it in the atlas that was copied
         yield atlas, address
 
 
