@@ -199,5 +199,5 @@ def test_curation_is_the_same_on_postgresql_and_s3(atlas, github, cluster, tmp_p
     assert not object_store(cluster).exists(file)
     assert (atlas.crawl("ada/shop", "ben/shop", text=False).kept, atlas.search().total) == (1, 1)
     atlas.removals.lift("ada/shop")
-    assert atlas.crawl(lists="shared/parquet", text=False).manifest.verified == 4
+    assert atlas.crawl(lists="shared/parquet", text=False).manifest.verified == 3  # the refuted one is out
     assert "identical" in atlas.export("again", collection="parquet").notes[-1]
