@@ -59,7 +59,7 @@ class Examiner:
         about = (verdict, picture.format, picture.width, picture.height)
         return Examination(*about, phash(picture.pixels), likeness.miniature(picture.pixels), vector)
 
-    def classify(self, file: Path | str) -> Verdict:
+    def classify(self, file: Path | str | bytes) -> Verdict:
         picture = decode(data := _content(file))
         return self._icon if _is_icon(picture, data) else self._verdict(picture, data)
 
@@ -75,8 +75,9 @@ class Examiner:
     def extract(self, file: Path | str, notation: str | None, text: bool, overlay: bool) -> "Extraction":
         from umlatlas.reader.structure.reading import read_model  # no crawl needs it
 
-        verdict = Verdict(notation, 1.0, {}, "") if notation else self.classify(file)
-        return read_model(_content(file), verdict, text, overlay)
+        data = _content(file)
+        verdict = Verdict(notation, 1.0, {}, "") if notation else self.classify(data)
+        return read_model(data, verdict, text, overlay)
 
     def overlay(self, data: bytes, model: "Model") -> bytes:
         from umlatlas.reader.structure.overlay import overlay

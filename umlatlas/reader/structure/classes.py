@@ -35,7 +35,6 @@ def compose_classes(sketch: Sketch) -> ClassModel:
     _drop_subtitles(sketch.nodes)
     for node in sketch.nodes:
         _end_heading_at_a_member(node, sketch.maps.is_by_hand)
-    for node in sketch.nodes:
         if not _is_a_remark(node, sketch.lines) and (found := _class(node, sketch)).name:
             first = classes.setdefault(found.name, found)  # one class may be drawn twice
             first.attributes, first.operations = (

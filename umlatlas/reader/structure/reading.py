@@ -53,8 +53,10 @@ def _from_pixels(data: bytes, verdict: Verdict) -> Extraction:
 def _from_source(data: bytes) -> Model | None:
     """draw.io embeds the whole page even when a selection is exported. Its positions are known only if all is shown."""
     model = model_from_source(data, image_format := format_of(data))
+    if not model or has_positions(model):
+        return model
     source = embedded_source(data, image_format)
-    return model if model and (has_positions(model) or (source and source.tool == "plantuml")) else None
+    return model if source and source.tool == "plantuml" else None
 
 
 def _composed(sketch: Sketch, notation: str) -> Model | None:

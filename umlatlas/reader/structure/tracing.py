@@ -136,15 +136,10 @@ def _route(strands: list[Strand], cost: float, wires: Wires, maps: Maps) -> _Rou
         cost += _detours(strands) + 3 * min(dashes.mean(), 1 - dashes.mean()) * ("triangle" not in markers)
         cost += 1.5 * (start.node is end.node) + 3 * all(marker in _HEADS for marker in markers)
         cost += 2.2 * (markers[0] == markers[1] and _joins_siblings(strands, points, wires))
-    # A trunk may be solid while this branch of it is dashed, so the part away from the marker tells.
-    half = len(points) // 2
-    tail = (
-        dashes
-        if len(strands) == 1 or markers.count("plain") != 1
-        else dashes[half:]
-        if markers[1] == "plain"
-        else dashes[: half + 1]
-    )
+    tail, half = dashes, len(points) // 2
+    if len(strands) > 1 and markers.count("plain") == 1:
+        # A trunk may be solid while this branch of it is dashed, so the part away from the marker tells.
+        tail = dashes[half:] if markers[1] == "plain" else dashes[: half + 1]
     sureness = math.exp(-cost / 8) * min(start.markers[markers[0]], end.markers[markers[1]])
     return _Route(strands, Line((start, end), points, float(tail.mean()), sureness), cost)
 

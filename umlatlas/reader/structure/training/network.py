@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch.nn.functional import interpolate, pixel_shuffle
 
-from umlatlas.reader.structure.vocabulary import DIRECTION_CHANNELS, FINE
+from umlatlas.reader.structure.vocabulary import CHANNELS, FINE
 
 _WIDTHS = 64, 96, 128, 160
 _RARE = -3
@@ -39,7 +39,7 @@ class Detector(nn.Module):
         self.narrow = nn.ModuleList(nn.Conv2d(_WIDTHS[level + 1], _WIDTHS[level], 1) for level in range(3))
         self.up = nn.ModuleList(_Residual(width) for width in _WIDTHS[:3])
         self.last = _layer(first, 64)
-        self.head = nn.Conv2d(64, 4 * len(FINE) + DIRECTION_CHANNELS.stop, 1)
+        self.head = nn.Conv2d(64, 4 * len(FINE) + CHANNELS, 1)
         nn.init.constant_(self.head.bias[: 4 * len(FINE)], _RARE)  # type: ignore[index]
 
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
@@ -49,5 +49,5 @@ class Detector(nn.Module):
             levels.append(ink := stage(ink))
         for level in (2, 1, 0):
             ink = self.up[level](levels[level] + interpolate(self.narrow[level](ink), scale_factor=2.0))
-        fine, coarse = self.head(self.last(ink)).split([4 * len(FINE), DIRECTION_CHANNELS.stop], 1)
+        fine, coarse = self.head(self.last(ink)).split([4 * len(FINE), CHANNELS], 1)
         return pixel_shuffle(fine, 2), coarse

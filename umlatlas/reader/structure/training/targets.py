@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from umlatlas.classifier.training.synthetic.models.goals import BOUNDARIES
 from umlatlas.reader.structure.vocabulary import COARSE_STRIDE, FINE_STRIDE, MARKERS, NODE_INSET, SHAPES
 
-Floats = NDArray[np.float32]
 Geometry = dict[str, Any]
 UNTAUGHT = 255
 

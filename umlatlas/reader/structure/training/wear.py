@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from umlatlas.imaging.picture import Grey
-from umlatlas.reader.structure.training.targets import Floats
+from umlatlas.reader.structure.detection import Floats
 
 Rng = np.random.Generator
 
