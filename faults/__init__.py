@@ -1,0 +1,1 @@
+"""Faults, run against the real product. docs/reliability.md describes them."""

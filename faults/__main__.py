@@ -1,0 +1,97 @@
+"""`python -m faults [GROUP...]`: runs the faults, and prints how many of each the product withstood."""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+import traceback
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from importlib import import_module
+from pathlib import Path
+
+from faults.case import Case, Failed, Skipped
+from umlatlas.cli.output import print_table
+from umlatlas.settings import usable_cores
+
+GROUPS = ("servers", "kills", "disks", "rivals", "decoders", "services", "limits")
+_VERDICTS = ("passed", "failed", "skipped")
+_MOST_WAITING = 64
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m faults", description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"of {', '.join(GROUPS)}; by default all")
+    parser.add_argument("--only", default="", metavar="TEXT", help="just the cases whose names hold this")
+    asked = parser.parse_args()
+    if unknown := set(asked.groups) - set(GROUPS):
+        parser.error(f"there is no group {min(unknown)}; choose from {', '.join(GROUPS)}")
+    home = Path(tempfile.mkdtemp(prefix="umlatlas-faults-"))
+    _isolate(home)
+    try:
+        counts = _run(asked.groups or GROUPS, asked.only, home)
+    finally:
+        os.chdir(home.parent)
+    total = sum(counts.values(), Counter[str]())
+    rows = [*counts.items(), (("", "all"), total)]
+    print_table(("group", "fault", *_VERDICTS), ((*row, *(count[each] for each in _VERDICTS)) for row, count in rows))
+    if total["failed"]:
+        print(f"What the failed cases left is in {home}.", file=sys.stderr)
+    else:
+        shutil.rmtree(home)
+    return 1 if total["failed"] or not total else 0
+
+
+def _isolate(home: Path) -> None:
+    """No setting of the user's may lead a fault to a real atlas or server."""
+    for name in [name for name in os.environ if name.startswith(("UMLATLAS_", "GITHUB_TOKEN", "AWS_"))]:
+        del os.environ[name]
+    os.environ |= {"XDG_CACHE_HOME": str(home / "cache"), "no_proxy": "127.0.0.1,localhost"}
+    os.chdir(home)
+
+
+def _run(groups: Iterable[str], only: str, home: Path) -> dict[tuple[str, str], Counter[str]]:
+    verdicts: dict[tuple[str, str], list[Future[str]]] = defaultdict(list)
+    with ExitStack() as ending:
+        sizes = {"a core": usable_cores(), "quiet": 1, "patience": _MOST_WAITING}
+        pools = {needs: ThreadPoolExecutor(size) for needs, size in sizes.items()}
+        try:
+            for group in groups:
+                (folder := home / group).mkdir()
+                cases = [
+                    each for each in import_module(f"faults.{group}").cases(folder, ending) if only in _title(each)
+                ]
+                for needs in ("patience", "a core", "quiet"):
+                    begun = [(each, pools[needs].submit(_judge, each, folder)) for each in cases if each.needs == needs]
+                    for case, verdict in begun:
+                        verdicts[group, case.fault].append(verdict)
+                    wait([verdict for _, verdict in begun if needs != "patience"])
+            return {row: Counter(each.result() for each in futures) for row, futures in verdicts.items()}
+        finally:
+            for pool in pools.values():
+                pool.shutdown(cancel_futures=True)
+
+
+def _judge(case: Case, group_folder: Path) -> str:
+    folder, verdict, why = Path(tempfile.mkdtemp(dir=group_folder)), "passed", ""
+    try:
+        case.run(folder)
+    except Skipped as reason:
+        verdict, why = "skipped", f": {reason}"
+    except Exception as error:
+        verdict, why = "failed", f" in {folder}: {error if isinstance(error, Failed) else traceback.format_exc()}"
+    if verdict != "failed":
+        shutil.rmtree(folder, ignore_errors=True)
+    sys.stderr.write(f"{verdict:8}{_title(case)}{why}\n")
+    return verdict
+
+
+def _title(case: Case) -> str:
+    return f"{case.fault}, {case.name}"
+
+
+if __name__ == "__main__":
+    sys.exit(main())

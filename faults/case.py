@@ -1,0 +1,34 @@
+"""What a group is made of.
+
+A group is a module with `cases(folder: Path, ending: ExitStack) -> Iterable[Case]`. It prepares in `folder`, and leaves
+on `ending` whatever has to be stopped afterwards.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Case:
+    fault: str
+    """Its row in the table, which cases may share."""
+    name: str
+    run: Callable[[Path], object]
+    """Given an empty folder. It passes unless it raises."""
+    needs: Literal["a core", "quiet", "patience"] = "a core"
+    """One that is timed runs with no other at work. One that mostly waits runs beside all the rest."""
+
+
+class Failed(Exception):
+    """The product broke a promise."""
+
+
+class Skipped(Exception):
+    """This machine cannot bring the fault about."""
+
+
+def expect(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise Failed(otherwise)
