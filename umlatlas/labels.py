@@ -39,5 +39,11 @@ def known_label(typed: str, known: Collection[str]) -> str:
     label = label_spelling(typed)
     if label in known:
         return label
-    hint = "".join(f" Did you mean {close}?" for close in get_close_matches(label, known, n=1, cutoff=0.5))
-    raise UsageError(f"There is no type called {typed!r}.{hint} The types are: {', '.join(known)}.")
+    raise UsageError(
+        f"There is no type called {typed!r}.{did_you_mean(label, known)} The types are: {', '.join(known)}."
+    )
+
+
+def did_you_mean(typed: str, known: Collection[str], likeness: float = 0.5) -> str:
+    """A sentence to append to a complaint, or nothing."""
+    return "".join(f" Did you mean {close}?" for close in get_close_matches(typed, known, n=1, cutoff=likeness))

@@ -1,18 +1,33 @@
-"""Every setting. A flag or argument beats a UMLATLAS_* variable, which beats umlatlas.toml in the current folder."""
+"""Every setting. A flag or argument beats a UMLATLAS_* variable, which beats umlatlas.toml in the current folder.
 
+`Settings` is a plain dataclass, so that a crawl's process can receive one without waiting for pydantic.
+"""
+# ruff: noqa: RUF009 - `_setting` returns a `field`
+
+import logging
 import os
 import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
-from pydantic_settings import BaseSettings, InitSettingsSource, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
-
 from umlatlas.errors import UsageError
-from umlatlas.labels import UML, label_spelling
+from umlatlas.labels import UML, did_you_mean, label_spelling
 
 SETTINGS_FILE = Path("umlatlas.toml")
+_PREFIX = "UMLATLAS_"
+
+
+@dataclass(frozen=True)
+class Secret:
+    """A text that no log or traceback shows."""
+
+    _text: str = field(repr=False)
+
+    def get_secret_value(self) -> str:
+        return self._text
 
 
 def usable_cores() -> int:
@@ -23,72 +38,91 @@ def cache_folder(name: str) -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "umlatlas", name)
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="UMLATLAS_", env_ignore_empty=True, frozen=True)
+def _text(given: object) -> str:
+    if not isinstance(given, str | os.PathLike):
+        raise ValueError("it should be a text in quotes")
+    return os.fspath(given)
 
-    data: Path = Path("atlas")
-    keep: Annotated[tuple[str, ...], NoDecode] = ()
-    model: Path | None = None
-    device: Literal["auto", "cpu", "cuda"] = "auto"
-    workers: int = Field(default_factory=usable_cores, ge=1, le=256)
-    depth: int = Field(8, ge=0)
-    max_pages: int = Field(10_000, ge=1)
-    delay: float = Field(0.25, ge=0)
-    forks: bool = False
-    wikis: bool = False
-    lfs: bool = False
-    database_url: SecretStr | None = None
-    files_url: str | None = None
-    broker_url: SecretStr | None = None
-    elasticsearch_url: SecretStr | None = None
-    elasticsearch_api_key: SecretStr | None = None
-    elasticsearch_ca: Path | None = None
-    elasticsearch_index: str = Field("umlatlas", pattern=r"^[a-z0-9][a-z0-9_-]{0,99}$")
-    web_token: SecretStr | None = None
-    github_api_url: str = Field("https://api.github.com", pattern=r"^https?://[^/@\s]+")
-    github_token: SecretStr | None = Field(
-        default_factory=lambda: SecretStr(token) if (token := os.environ.get("GITHUB_TOKEN", "").strip()) else None
+
+def _absolute(given: object) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(_text(given))))  # noqa: PTH111 - Path's raises for an unknown user
+
+
+def _types(given: object) -> tuple[str, ...]:
+    lists = given if isinstance(given, list | tuple | set) else [given]
+    return tuple(label_spelling(name) for names in lists for name in _text(names).split(",") if name.strip())
+
+
+def _bucket_or_folder(given: object) -> str:
+    if (place := _text(given)).startswith("s3://"):
+        return place
+    if "://" in (folder := place.removeprefix("file://")):
+        raise ValueError("it should be s3://bucket/prefix or a folder")
+    return str(_absolute(folder))
+
+
+def _secret(start: str = "") -> Callable[[object], Secret]:
+    def read(given: object) -> Secret:
+        text = given.get_secret_value() if isinstance(given, Secret) else _text(given).strip()
+        if not text.startswith(start):
+            raise ValueError(f"the URL must start with {start}")
+        return Secret(text)
+
+    return read
+
+
+def _setting(default: Any, about: str, shown: str = "", read: Callable[[Any], Any] | None = None, **limits: Any) -> Any:
+    """`shown` is the default in words. Without `read`, pydantic checks a value against its type and the `limits`."""
+    facts = {"about": about, "shown": shown, "read": read, "limits": limits}
+    make = default if callable(default) else lambda: default
+    return field(default_factory=make, metadata=facts)
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: Path = _setting(lambda: _absolute("atlas"), "The atlas's folder.", "./atlas", _absolute)
+    keep: tuple[str, ...] = _setting((), "Types to keep besides UML, such as er or istar.", read=_types)
+    model: Path | None = _setting(None, "A model that `train` wrote.", "the shipped one", _absolute)
+    device: Literal["auto", "cpu", "cuda"] = _setting("auto", "Where the network runs: auto, cpu or cuda.")
+    workers: int = _setting(
+        usable_cores, "Decoder processes, of 300 to 500 MB each; threads in training.", "one a core", ge=1, le=256
+    )
+    depth: int = _setting(8, "Links to follow from a site's start page.", ge=0)
+    max_pages: int = _setting(10_000, "Pages to read on one site.", ge=1)
+    delay: float = _setting(
+        0.25, "Seconds between requests to one host, other than this machine.", ge=0, allow_inf_nan=False
+    )
+    forks: bool = _setting(False, "Also take the forks in GitHub's lists.")
+    wikis: bool = _setting(False, "Also take each GitHub repository's wiki.")
+    lfs: bool = _setting(False, "Also fetch from Git LFS, which spends the owner's bandwidth.")
+    database_url: Secret | None = _setting(None, "PostgreSQL, for the catalog.", "SQLite", _secret("postgres"))
+    files_url: str | None = _setting(
+        None, "s3://bucket/prefix or a folder, for the pictures' files.", "in the atlas", _bucket_or_folder
+    )
+    broker_url: Secret | None = _setting(None, "Redis, which hands work to a cluster.", read=_secret("redis"))
+    elasticsearch_url: Secret | None = _setting(None, "Elasticsearch, for search.", "the embedded index", _secret())
+    elasticsearch_api_key: Secret | None = _setting(None, "An API key for Elasticsearch.", read=_secret())
+    elasticsearch_ca: Path | None = _setting(None, "The certificate that signs Elasticsearch's own.", read=_absolute)
+    elasticsearch_index: str = _setting(
+        "umlatlas", "What the atlas's index is called in Elasticsearch.", pattern=r"^[a-z0-9][a-z0-9_-]{0,99}$"
+    )
+    web_token: Secret | None = _setting(
+        None, "Lets its holder use the web page in full from another machine.", read=_secret()
+    )
+    github_api_url: str = _setting(
+        "https://api.github.com",
+        "GitHub's API. With https://HOST/api/v3, owner/name is cloned from https://HOST.",
+        pattern=r"^https?://[^/@\s]+",
+    )
+    github_token: Secret | None = _setting(
+        lambda: Secret(token) if (token := os.environ.get("GITHUB_TOKEN", "").strip()) else None,
+        "For private repositories, and the API's larger quota.",
+        "the variable GITHUB_TOKEN",
+        _secret(),
     )
 
-    @field_validator("keep", mode="before")
-    @classmethod
-    def _split_types(cls, typed: Any) -> tuple[str, ...]:
-        lists = typed if isinstance(typed, list | tuple | set) else [typed]
-        return tuple(label_spelling(name) for names in lists for name in str(names).split(",") if name.strip())
-
-    @field_validator("data", "model", "elasticsearch_ca", mode="before")
-    @classmethod
-    def _absolute(cls, path: Any) -> Any:
-        return Path(path).expanduser().resolve() if isinstance(path, str | Path) else path
-
-    @field_validator("files_url")
-    @classmethod
-    def _bucket_or_folder(cls, place: str | None) -> str | None:
-        if place is None or place.startswith("s3://"):
-            return place
-        if "://" in (folder := place.removeprefix("file://")):
-            raise ValueError("give s3://bucket/prefix or a folder")
-        return str(Path(folder).expanduser().resolve())
-
-    @field_validator("database_url", "broker_url")
-    @classmethod
-    def _known_server(cls, url: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
-        start = "postgres" if info.field_name == "database_url" else "redis"
-        if url and not url.get_secret_value().startswith(start):
-            raise ValueError(f"the URL must start with {start}")
-        return url
-
-    @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        text = SETTINGS_FILE.read_text(encoding="utf-8-sig") if SETTINGS_FILE.is_file() else ""
-        return init_settings, env_settings, InitSettingsSource(settings_cls, tomllib.loads(text))
+    def model_copy(self, update: dict[str, Any]) -> Self:
+        return replace(self, **update)
 
     @property
     def kept_types(self) -> frozenset[str]:
@@ -101,14 +135,58 @@ class Settings(BaseSettings):
         return f"{api.scheme}://{api.netloc.removeprefix('api.')}".lower()
 
 
+_FIELDS = {each.name: each for each in fields(Settings)}
+
+
+def described(name: str) -> tuple[str, str]:
+    """What a setting means, and its default in words."""
+    facts, default = _FIELDS[name].metadata, getattr(Settings(), name)
+    return facts["about"], facts["shown"] or str(default or "")
+
+
 def load_settings(**overrides: Any) -> Settings:
+    given = (*_in_file(), *_in_environment(), *((name, name, value) for name, value in overrides.items()))
+    chosen = {name: (origin, value) for name, origin, value in given if value is not None and str(value).strip()}
+    return Settings(**{name: _checked(name, origin, value) for name, (origin, value) in chosen.items()})
+
+
+def _in_file() -> Iterator[tuple[str, str, Any]]:
     try:
-        return Settings(**{name: value for name, value in overrides.items() if value is not None})
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise UsageError(f"{SETTINGS_FILE} is not TOML in UTF-8: {error}") from error
+        table = tomllib.loads(SETTINGS_FILE.read_text(encoding="utf-8-sig") if SETTINGS_FILE.is_file() else "")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{SETTINGS_FILE} is not UTF-8 text. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        form = 'Write each line as name = "text", name = 8 or name = true.'
+        raise UsageError(f"{SETTINGS_FILE} is not TOML: {error}. {form}") from error
+    for key, value in table.items():
+        if isinstance(value, dict):
+            raise UsageError(f"{SETTINGS_FILE} has no sections. Remove the line [{key}].")
+        yield label_spelling(key), f"{key} in {SETTINGS_FILE}", value
+
+
+def _in_environment() -> Iterator[tuple[str, str, Any]]:
+    for variable, value in os.environ.items():
+        if not variable.upper().startswith(_PREFIX):
+            continue
+        if (name := variable[len(_PREFIX) :].lower()) in _FIELDS:
+            yield name, variable, value.strip()
+        elif hint := did_you_mean(variable, [_PREFIX + each.upper() for each in _FIELDS], likeness=0.85):
+            # Not refused: Kubernetes, for one, sets such variables after the names of services.
+            logging.getLogger(__name__).warning("Warning: %s is no setting, and is ignored.%s", variable, hint)
+
+
+def _checked(name: str, origin: str, value: Any) -> Any:
+    if not (setting := _FIELDS.get(name)):
+        hint = did_you_mean(name, _FIELDS) or f" The settings are: {', '.join(_FIELDS)}."
+        raise UsageError(f"{origin}: there is no such setting.{hint}")
+    if read := setting.metadata["read"]:
+        try:
+            return read(value)
+        except ValueError as error:
+            raise UsageError(f"Bad setting {origin}: {error}.") from None  # without the value, which may be secret
+    from pydantic import Field, TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(Annotated[setting.type, Field(**setting.metadata["limits"])]).validate_python(value)
     except ValidationError as error:
-        problems = (
-            f"{each['loc'][0]}: {'there is no such setting' if each['type'] == 'extra_forbidden' else each['msg']}"
-            for each in error.errors()
-        )
-        raise UsageError(f"Bad setting. {'; '.join(problems)}. See docs/settings.md.") from None
+        raise UsageError(f"Bad setting {origin}, {value!r}. {error.errors()[0]['msg']}.") from None

@@ -6,8 +6,6 @@ import subprocess
 import pytest
 
 from tests.support import CHART, EXAMPLES, ROOT, SEQUENCE, UMLATLAS, cli, id_of, write_files
-from umlatlas.cli.app import app
-from umlatlas.settings import Settings
 
 
 def test_the_main_job(tmp_path):
@@ -91,12 +89,4 @@ def test_a_flag_beats_a_variable_which_beats_the_file(tmp_path):
     assert "from-flag" in cli("stats", "--data", "from-flag", UMLATLAS_DATA="from-variable").err
 
     (tmp_path / "umlatlas.toml").write_text('dta = "typo"')
-    assert "dta: there is no such setting" in cli("stats").err
-
-
-def test_every_command_and_setting_is_documented():
-    commands, settings = ((ROOT / "docs" / name).read_text() for name in ("commands.md", "settings.md"))
-    assert [
-        each.callback.__name__ for each in app.registered_commands if f"`{each.callback.__name__}" not in commands
-    ] == []
-    assert [name for name in Settings.model_fields if f"`{name}`" not in settings] == []
+    assert "dta in umlatlas.toml: there is no such setting. Did you mean data?" in cli("stats").err

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import fspath
 from pathlib import Path
 from typing import Any, TypedDict
-
-from pydantic import ByteSize, TypeAdapter, ValidationError
 
 from umlatlas.crawler.lists import sources_in
 from umlatlas.crawler.sources import Source, merged, parse_source
@@ -103,7 +101,7 @@ def shaping_options(settings: Settings) -> dict[str, Any]:
 def shaped_by(options: dict[str, Any], own: Settings) -> Settings:
     changes = {name: options[name] for name in _SHAPING_SETTINGS} | {"keep": tuple(options["keep"])}
     is_own_github = options["github_api_url"] == own.github_api_url
-    return own.model_copy(update=changes | {"github_token": own.github_token if is_own_github else None})
+    return replace(own, **changes, github_token=own.github_token if is_own_github else None)
 
 
 def _failed_before(settings: Settings) -> list[Source]:
@@ -138,6 +136,8 @@ def _seconds(typed: str | float | None) -> float | None:
 def _bytes(typed: str | int | None) -> int | None:
     if not isinstance(typed, str):
         return typed
+    from pydantic import ByteSize, TypeAdapter, ValidationError
+
     try:
         if found := re.fullmatch(r"([\d.]+ *[kmgt]i?)b?|\d+ *b", typed.strip().lower()):
             return int(TypeAdapter(ByteSize).validate_python(f"{found[1]}b" if found[1] else found[0]))
