@@ -1,10 +1,21 @@
 """The outcomes that callers are expected to handle."""
 
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
+
+AGAIN = "run the same command again."
+IF_FULL = f"Free some space on that disk, and {AGAIN}"
+IF_READ_ONLY = "Get permission for that folder, or use one that you can write to."
+_REMEDIES = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), IF_FULL),
+    **dict.fromkeys((errno.EROFS, errno.EACCES, errno.EPERM), IF_READ_ONLY),
+}
 
 
 class AtlasError(Exception):
-    """The work failed. The message names the cause."""
+    """The work failed. The message names the cause, and says what to do."""
 
 
 class UsageError(AtlasError):
@@ -38,6 +49,17 @@ class UnreadableSource(AtlasError):
         """`state` is how the source goes on record: failed, missing, blocked or incomplete."""
         super().__init__(cause)
         self.state = state
+
+
+@contextmanager
+def disk_failures(doing: str) -> Iterator[None]:
+    """`doing` goes on from "Cannot", as in "write to FOLDER"."""
+    try:
+        yield
+    except OSError as error:
+        remedy = _REMEDIES.get(error.errno or 0, f"Mend that, and {AGAIN}")
+        named = f" ({error.filename})" if error.filename and str(error.filename) not in doing else ""
+        raise AtlasError(f"Cannot {doing}: {error.strerror or error}{named}. {remedy}") from error
 
 
 def need_extra(extra: str, *modules: str) -> None:

@@ -1,5 +1,6 @@
 """Connections and transactions on SQLite and PostgreSQL. On both, writers take turns and readers never wait."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
@@ -13,7 +14,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql import SyntaxExtension
 from sqlalchemy.sql.visitors import InternalTraversal
 
-from umlatlas.errors import AtlasError, UsageError, need_extra
+from umlatlas.errors import AGAIN, IF_FULL, IF_READ_ONLY, AtlasError, UsageError, need_extra
 
 T = TypeVar("T")
 _BATCH = 500
@@ -24,6 +25,15 @@ _SQLITE_BEGINNINGS = "BEGIN", "BEGIN IMMEDIATE"
 _POSTGRESQL_BEGINNINGS = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "SELECT pg_advisory_xact_lock(0)"
 # The server frees the locks of a machine that has vanished after about a minute.
 _KEEPALIVE = "-c tcp_keepalives_idle=30 -c tcp_keepalives_interval=10 -c tcp_keepalives_count=3"
+_OUR_KEEPALIVE = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3, "tcp_user_timeout": 60_000}
+_IF_DAMAGED = "`umlatlas check` says what to do."
+_REMEDIES = {  # by the start of SQLite's name for an error, or of PostgreSQL's code
+    ("SQLITE_FULL", "53100"): IF_FULL,
+    ("SQLITE_IOERR",): f"The disk may be full or failing. {IF_FULL}",
+    ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM"): IF_READ_ONLY,
+    ("SQLITE_BUSY",): f"Another process has been writing for {_LOCK_WAIT_SECONDS} s. When it has ended, {AGAIN}",
+}
+_IF_DOWN = f"See that the server is up, and that UMLATLAS_DATABASE_URL is right. Then {AGAIN}"
 
 
 class _OnConflict(SyntaxExtension, sa.ClauseElement):
@@ -81,21 +91,59 @@ class Database:
             yield connection
 
     @contextmanager
+    def migrating(self) -> Iterator[sa.Connection]:
+        """Writing. SQLite alters a table by copying and dropping it, so references to it are checked at the end."""
+        is_sqlite = self.engine.name == "sqlite"
+        with self.named_in_errors(), self.engine.begin() as connection:
+            if is_sqlite:
+                connection.detach()  # so that nothing else gets it from the pool
+                connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            connection.exec_driver_sql(self._begin_writing)
+            yield connection
+            if is_sqlite and (broken := connection.exec_driver_sql("PRAGMA foreign_key_check").first()):
+                raise AtlasError(
+                    f"Cannot upgrade {self.name}: rows that {broken[0]} needs are missing. Restore a backup."
+                )
+
+    @contextmanager
     def named_in_errors(self) -> Iterator[None]:
         try:
             yield
         except sa.exc.DBAPIError as error:
-            raise AtlasError(f"Cannot use {self.name}: {error.orig}") from error
+            raise self._explained(error.orig) from error
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+
+    def _explained(self, error: BaseException | None) -> AtlasError:
+        code = getattr(error, "sqlite_errorname" if self.engine.name == "sqlite" else "sqlstate", None) or ""
+        otherwise = _IF_DAMAGED if self.engine.name == "sqlite" else _IF_DOWN
+        remedy = next((remedy for codes, remedy in _REMEDIES.items() if code.startswith(codes)), otherwise)
+        return AtlasError(f"Cannot use {self.name}: {str(error).partition(chr(10))[0].rstrip('.')}. {remedy}")
 
     def close(self) -> None:
         self.engine.dispose()
 
 
+def is_read_only(file: Path) -> bool:
+    return any(each.exists() and not os.access(each, os.W_OK) for each in (file, file.parent))
+
+
 def _sqlite(file: Path) -> sa.Engine:
+    if is_read_only(file):
+        return sa.create_engine("sqlite://", creator=lambda: _to_read(file), poolclass=sa.NullPool)
     options = {"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None}
     engine = sa.create_engine(sa.URL.create("sqlite", database=str(file)), connect_args=options)
     sa.event.listen(engine, "connect", _configure)
     return engine
+
+
+def _to_read(file: Path) -> sqlite3.Connection:
+    """Unless it is told that a file is immutable, SQLite must make a log beside it even to read.
+
+    Someone else may be allowed to write, so each transaction looks afresh for their log.
+    """
+    flag = "mode=ro" if Path(f"{file}-wal").exists() else "mode=ro&immutable=1"
+    return sqlite3.connect(f"{file.as_uri()}?{flag}", isolation_level=None, check_same_thread=False, uri=True)
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
@@ -114,4 +162,4 @@ def _postgresql(url: str) -> sa.Engine:
     except (sa.exc.ArgumentError, ValueError):
         raise UsageError("UMLATLAS_DATABASE_URL must look like postgresql://user:password@host:5432/name.") from None
     options = {"connect_timeout": 10, "options": f"{_KEEPALIVE} {address.query.get('options', '')}"}
-    return sa.create_engine(address, connect_args=options)
+    return sa.create_engine(address, connect_args=options | _OUR_KEEPALIVE)

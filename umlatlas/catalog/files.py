@@ -1,5 +1,6 @@
 """The served bytes of stored images, named by content hash, in a folder or on S3."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from umlatlas.atomic import write_whole
-from umlatlas.errors import AtlasError, need_extra
+from umlatlas.errors import AGAIN, AtlasError, disk_failures, need_extra
 
 
 class FileStore:
@@ -30,6 +31,10 @@ class FileStore:
         """Those that are not there are passed over."""
         raise NotImplementedError
 
+    def names(self, folder: str = "") -> list[str]:
+        """Those directly in that folder of the store; none if it is not there."""
+        raise NotImplementedError
+
     def clear_up_after(self, writer: str) -> None:
         """Removes what a killed `put` left."""
 
@@ -39,26 +44,28 @@ class FolderStore(FileStore):
         super().__init__(str(folder))
 
     def put(self, files: Mapping[str, bytes], writer: str) -> None:
-        try:
+        with disk_failures(f"store an image in {self.root}"):
             for path, data in files.items():
                 write_whole(Path(path), data, self._staging(writer))
-        except OSError as error:
-            raise AtlasError(f"Cannot store an image in {self.root}: {error.strerror}") from error
 
     def copy(self, paths: Sequence[str], folder: Path) -> list[str]:
         # A thread of ours would wait for the interpreter's lock after every system call, and cp can clone files too.
-        done = subprocess.run(["cp", *paths, folder], capture_output=True, text=True, errors="replace")
-        missing = [path for path in paths if not Path(path).exists()] if done.returncode else []
-        if done.returncode and not missing:
-            raise OSError(done.stderr.partition("\n")[0])
+        if not subprocess.run(["cp", *paths, folder], capture_output=True).returncode:
+            return []
+        missing = [path for path in paths if not Path(path).exists()]
+        for path in () if missing else paths:  # again, for an error that names its cause
+            shutil.copy(path, folder)
         return missing
 
     def delete(self, paths: Sequence[str]) -> None:
-        try:
+        with disk_failures(f"delete an image in {self.root}"):
             for path in paths:
                 Path(path).unlink(missing_ok=True)
-        except OSError as error:
-            raise AtlasError(f"Cannot delete an image in {self.root}: {error.strerror}") from error
+
+    def names(self, folder: str = "") -> list[str]:
+        with disk_failures(f"list {self.root}"), suppress(FileNotFoundError):
+            return os.listdir(f"{self.root}/{folder}")  # noqa: PTH208  (a million Paths would take seconds)
+        return []
 
     def clear_up_after(self, writer: str) -> None:
         shutil.rmtree(self._staging(writer), ignore_errors=True)
@@ -88,6 +95,13 @@ class S3Store(FileStore):
         if paths:
             with _s3(self.root) as s3:
                 s3.rm(list(paths))
+
+    def names(self, folder: str = "") -> list[str]:
+        with suppress(FileNotFoundError), _s3(self.root) as s3:
+            paths = s3.ls(f"{self.root}/{folder}", refresh=True)
+            s3.invalidate_cache()
+            return [path.rpartition("/")[2] for path in paths]
+        return []
 
 
 def read_stored(path: str) -> bytes:
@@ -119,4 +133,5 @@ def _s3(place: str) -> Iterator[Any]:
     except (OSError, BotoCoreError, ClientError) as error:
         if isinstance(error, FileNotFoundError) and "bucket" not in str(error).lower():
             raise
-        raise AtlasError(f"Cannot use {place}: {error}") from error
+        remedy = f"See that the server is up, that the bucket exists and that the AWS_* keys fit. Then {AGAIN}"
+        raise AtlasError(f"Cannot use {place}: {str(error).rstrip('.')}. {remedy}") from error

@@ -2,17 +2,17 @@
 
 import fcntl
 import hashlib
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO
 
 import sqlalchemy as sa
 
 from umlatlas.catalog.database import Database
-from umlatlas.errors import AtlasError
+from umlatlas.errors import AtlasError, disk_failures
 
 
 class Locks:
@@ -39,28 +39,33 @@ class Locks:
             if is_taken:
                 self.free(name)
 
+    def for_each_dead(self, holders: Iterable[str], clear_up: Callable[[str], object]) -> None:
+        """Meanwhile the dead holder's lock is ours, so that no new process takes its name."""
+        for holder in holders:
+            with self.trying(holder) as has_died:
+                if has_died:
+                    clear_up(holder)
+
 
 class FileLocks(Locks):
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._held: dict[str, BinaryIO] = {}
+        self._held: dict[str, int] = {}
 
     def take(self, name: str) -> bool:
-        try:
+        with disk_failures(f"write to {self._folder}"):
             self._folder.mkdir(exist_ok=True)
-            file = (self._folder / name).open("ab")
-        except OSError as error:
-            raise AtlasError(f"Cannot write to {self._folder}: {error.strerror}") from error
+            descriptor = os.open(self._folder / name, os.O_RDONLY | os.O_CREAT, 0o666)  # in a read-only atlas too
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            file.close()
+            os.close(descriptor)
             return False
-        self._held[name] = file
+        self._held[name] = descriptor
         return True
 
     def free(self, name: str) -> None:
-        self._held.pop(name).close()
+        os.close(self._held.pop(name))
 
     def close(self) -> None:
         for name in list(self._held):

@@ -15,10 +15,7 @@ def scratch_of(data: Path, holder: str) -> Path:
 def recover(catalog: Catalog, data: Path) -> None:
     with catalog.reading() as connection:
         busy = tasks.holders(connection) | {run.holder for run in runs.open_runs(connection) if run.holder}
-    for holder in busy:
-        with catalog.locks.trying(holder) as has_died:
-            if has_died:
-                clear_up_after(holder, catalog, data, has_died=True)
+    catalog.locks.for_each_dead(busy, lambda holder: clear_up_after(holder, catalog, data, has_died=True))
 
 
 def clear_up_after(holder: str, catalog: Catalog, data: Path, has_died: bool) -> None:
