@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from umlatlas.errors import IndexUnavailable, UsageError
 from umlatlas.records import (
+    BackedUp,
+    Checked,
     Classified,
     CrawlReport,
     Diagram,
@@ -164,13 +166,6 @@ class Atlas:
 
         return Collections(self.catalog, self._searcher)
 
-    def highlight(self, text: str, query_text: str) -> list[tuple[str, bool]]:
-        """`text` in pieces, each with whether it matches."""
-        from umlatlas.indexer.words import forgiving, marked, parse_query
-
-        pieces = marked(text, query := parse_query(query_text))
-        return pieces if any(matches for _, matches in pieces) else marked(text, forgiving(query) or query)
-
     def show(self, id: str, public: bool = False) -> Diagram:
         """The record of the image with this id, or with an id that starts so. Any copy's id gives the best copy."""
         from umlatlas.catalog.diagrams import load_diagram
@@ -282,6 +277,19 @@ class Atlas:
     def reindex(self, on_progress: OnProgress = unwatched) -> None:
         """Build the search index again from the catalog. Searches use the old one until it is complete."""
         self._indexer.rebuild(on_progress)
+
+    def check(self, *, repair: bool = False, on_progress: OnProgress = unwatched) -> Checked:
+        """Verify catalog, files and index against each other. Only `repair` changes anything."""
+        from umlatlas.upkeep.checking import check
+        from umlatlas.upkeep.repairing import check_and_repair
+
+        return (check_and_repair if repair else check)(self.settings, on_progress)
+
+    def backup(self, folder: StrPath, on_progress: OnProgress = unwatched) -> BackedUp:
+        """Make or renew a copy that opens as an atlas. A crawl may be running."""
+        from umlatlas.upkeep.backup import back_up
+
+        return back_up(self.settings, Path(folder).expanduser().resolve(), on_progress)
 
     @contextmanager
     def keep_indexed(self) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 CATALOG = "catalog.sqlite"
 INDEX = "index.sqlite"
+NEW_INDEX = "index.new"
 FILES = "files"
 LOCKS = "locks"
 SCRATCH = "scratch"

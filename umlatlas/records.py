@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from os import PathLike
 from os.path import lexists
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     import pandas
@@ -432,3 +432,36 @@ class Exported:
     """The number of each type in each split."""
     steps: list[Step]
     notes: list[str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: Literal["fault", "pending", "note", "repaired"]
+    """Pending work is owed by design, as after an interruption."""
+    kind: str
+    subject: str
+    """An image's id, a path or a column; empty where there is only a count."""
+    count: int
+    problem: str
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Checked:
+    images: int
+    findings: list[Finding]
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [each for each in self.findings if each.status == "fault"]
+
+
+@dataclass(frozen=True)
+class BackedUp:
+    folder: str
+    files: int
+    copied: int
+    dropped: int
+    """Files of images that have been removed since the former backup."""
+    lost: list[str]
+    """Images whose files neither the atlas nor the former backup has whole."""

@@ -1,0 +1,1 @@
+"""Checking an atlas, repairing what can be derived, and backing it up."""
