@@ -8,8 +8,8 @@ import numpy as np
 from lxml import etree
 
 from umlatlas.imaging.picture import Grey, Picture, decode, resized
+from umlatlas.imaging.svg.document import parse_svg
 from umlatlas.reader.ocr.glyphs import glyph_height
-from umlatlas.reader.svg import parse_svg
 
 _LEGIBLE_GLYPH = 6
 _MOST_ZOOM = 3
@@ -18,9 +18,9 @@ _SECONDS_FOR_TILES = 10
 
 def legible_drawing(data: bytes) -> Grey:
     """`decode` limits a drawing's size, so a large one is drawn in tiles."""
-    started = time.monotonic()
+    started = time.process_time()
     picture = decode(data)
-    affordable = int(math.sqrt(_SECONDS_FOR_TILES / (time.monotonic() - started + 0.001)))
+    affordable = int(math.sqrt(_SECONDS_FOR_TILES / (time.process_time() - started + 0.001)))
     whole = np.asarray(picture.pixels)
     wanted = max(round(picture.width / picture.pixels.width), math.ceil(_LEGIBLE_GLYPH / glyph_height(whole)))
     zoom = min(wanted, affordable, _MOST_ZOOM)

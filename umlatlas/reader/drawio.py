@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from umlatlas.imaging.svg.fonts import leading_number
+from umlatlas.imaging.svg.css import leading_number
 from umlatlas.reader.markup import html_text
 
 _XML = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
@@ -15,16 +15,12 @@ _HTML = etree.HTMLParser(encoding="utf-8", no_network=True)
 def drawio_text(source: str) -> str:
     """Empty where the source cannot tell: a file of several pages does not say which one was drawn."""
     root = parse_page(source)
-    return "" if has_other_pages(root) else "\n".join(map(label_of, shown_cells(root)))
+    return "" if leading_number(root.get("pages")) > 1 else "\n".join(map(label_of, shown_cells(root)))
 
 
 def parse_page(source: str) -> etree._Element:
     root = etree.fromstring(source.encode(errors="replace") or b"<none/>", _XML)
     return etree.Element("none") if root is None else root
-
-
-def has_other_pages(root: etree._Element) -> bool:
-    return leading_number(root.get("pages")) > 1
 
 
 def shown_cells(root: etree._Element) -> Iterator[etree._Element]:

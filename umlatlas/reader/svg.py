@@ -4,25 +4,13 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from umlatlas.errors import UnreadableImage
-from umlatlas.imaging.svg.css import declarations
-from umlatlas.imaging.svg.fonts import leading_number, text_width
+from umlatlas.imaging.svg.css import declarations, leading_number
+from umlatlas.imaging.svg.document import LINKS
+from umlatlas.imaging.svg.fonts import text_width
 from umlatlas.reader.markup import collapsed, html_text, is_hidden, tag_of
 
-_PARSER = etree.XMLParser(resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True)
 _TEMPLATES = {"defs", "symbol", "marker", "pattern", "mask", "clipPath"}
-_LINKS = ("href", "{http://www.w3.org/1999/xlink}href")
 _WORD_GAP, _LABEL_GAP = 0.2, 1.0
-
-
-def parse_svg(data: bytes) -> etree._Element:
-    try:
-        root = etree.fromstring(data.lstrip(), _PARSER)
-    except etree.XMLSyntaxError as error:
-        raise UnreadableImage(f"damaged SVG: {error.msg}") from error
-    if tag_of(root) != "svg":
-        raise UnreadableImage("XML, but not an SVG image")
-    return root
 
 
 def drawn_elements(root: etree._Element) -> Iterator[etree._Element]:
@@ -36,7 +24,7 @@ def drawn_elements(root: etree._Element) -> Iterator[etree._Element]:
             continue
         yield element
         if tag == "use":
-            for target in (unused.pop(link) for link in map(element.get, _LINKS) if link in unused):
+            for target in (unused.pop(link) for link in map(element.get, LINKS) if link in unused):
                 if any(tag_of(each) in _TEMPLATES for each in (target, *target.iterancestors())):
                     waiting += reversed(target) if tag_of(target) == "symbol" else [target]
         elif tag == "switch":
@@ -52,7 +40,7 @@ def _is_taken(branch: etree._Element) -> bool:
 
 def artwork_size(elements: list[etree._Element]) -> int:
     """The characters spent on outlines and embedded pictures."""
-    return sum(len(element.get(name, "")) for element in elements for name in ("d", *_LINKS))
+    return sum(len(element.get(name, "")) for element in elements for name in ("d", *LINKS))
 
 
 def svg_text(elements: list[etree._Element]) -> str:

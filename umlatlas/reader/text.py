@@ -9,11 +9,12 @@ from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.embedded import embedded_source
 from umlatlas.imaging.formats import format_of
 from umlatlas.imaging.picture import Grey, decode
+from umlatlas.imaging.svg.document import parse_svg
 from umlatlas.reader.drawing import legible_drawing
 from umlatlas.reader.drawio import drawio_text
 from umlatlas.reader.ocr.lines import read_lines
 from umlatlas.reader.plantuml import plantuml_text
-from umlatlas.reader.svg import artwork_size, drawn_elements, parse_svg, svg_text
+from umlatlas.reader.svg import artwork_size, drawn_elements, svg_text
 
 MAX_CHARACTERS = 100_000
 _ARTWORK_PER_CHARACTER = 100

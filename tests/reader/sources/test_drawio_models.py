@@ -23,7 +23,7 @@ def edge(source, target, style="", label=""):
     return f'<mxCell id="from {source}" value="{label}" style="{style}" edge="1" parent="1" {ids}>{geometry}</mxCell>'
 
 
-def read(*cells, size=(8, 8), pages=1):
+def read(*cells, size=(400, 90), pages=1):
     root = f'<root><mxCell id="0"/><mxCell id="1" parent="0"/>{"".join(cells)}</root>'
     source = f'<mxfile pages="{pages}"><diagram><mxGraphModel>{root}</mxGraphModel></diagram>'
     return model_in("mxfile", quote(source), size)
@@ -44,7 +44,7 @@ def test_the_ways_to_draw_a_class():
         "w2", "open()", (405, 330, 60, 20), "text"
     )
     scenery = shape("p", "shop", (50, 50, 500, 400)) + shape("n", "Later", (600, 0, 50, 50), "shape=note")
-    model = read(ORDER, ITEM, stacked, written_over, scenery, edge("n", "item", "dashed=1"))
+    model = read(ORDER, ITEM, stacked, written_over, scenery, edge("n", "item", "dashed=1"), size=(600, 450))
     assert classes(model) == [
         "class Order id date pay()",
         "interface Item cost()",
@@ -79,27 +79,27 @@ def test_labels_on_a_line_and_beside_it():
 
 def test_a_branch_shares_the_head_of_its_trunk():
     trunk, branch = edge("order", "item", "endArrow=block;endFill=0"), edge("cart", (300, 146), "endArrow=none")
-    model = read(ORDER, ITEM, shape("cart", "Cart", (250, 300, 100, 40)), trunk, branch)
+    model = read(ORDER, ITEM, shape("cart", "Cart", (250, 300, 100, 40)), trunk, branch, size=(400, 240))
     assert relations(model) == ["Order generalization Item", "Cart generalization Item"]
 
 
-def test_positions_are_given_only_if_the_picture_fits():
+def test_a_model_is_given_only_if_the_picture_fits():
     model = read(ORDER, ITEM, edge("order", "item"), size=(840, 220), pages=2)
     assert (model.classes[1].box, model.relations[0].points) == (Box(620, 20, 200, 180), [(220, 110), (620, 110)])
-    assert read(ORDER, ITEM, size=(840, 900)).classes[1].box is None
-    assert read(ORDER, ITEM, size=(840, 900), pages=2) is None
+    assert read(ORDER, ITEM, size=(840, 900)) is None
 
 
 @pytest.mark.parametrize(
-    "cells",
+    ("cells", "size"),
     [
-        [],
-        [ORDER, ITEM, edge("order", (300, 400))],
-        [ORDER, shape("u", "Pay", (400, 0, 90, 40), "ellipse")],
-        [shape("a", "Start", (0, 0, 90, 40)), shape("b", "Stop", (0, 90, 90, 40)), edge("a", "b")],
-        [shape("a", "ann : User<hr>age = 7", (0, 0, 90, 40))],
-        [ORDER, *(shape(number, "A", (number, 900, 9, 9)) for number in range(2, 1600))],
+        ([], (8, 8)),
+        ([ORDER, ITEM, edge("order", (300, 400))], (400, 300)),
+        ([ORDER, shape("u", "Pay", (400, 0, 90, 40), "ellipse")], (390, 190)),
+        ([shape("a", "Start", (0, 0, 90, 40)), shape("b", "Stop", (0, 90, 90, 40)), edge("a", "b")], (90, 130)),
+        ([shape("a", "ann : User<hr>age = 7", (0, 0, 90, 40))], (90, 40)),
+        ([ORDER, *(shape(number, "A", (100, 100, 9, 9)) for number in range(2, 1600))], (100, 90)),
+        ([ORDER, *(shape(number, "A", (0, 100, 9, 9), "text") for number in range(2, 1600))], (200, 90)),
     ],
 )
-def test_what_is_left_to_the_pixels(cells):
-    assert read(*cells) is None
+def test_what_is_left_to_the_pixels(cells, size):
+    assert read(*cells, size=size) is None

@@ -10,7 +10,13 @@ _BRACE = re.compile(r"[{}]")
 _VARIABLE = re.compile(r"(?<![\w-])(--[\w-]+)\s*:([^;}]{0,100})")
 _RULE = re.compile(r"(?<![^{}])([^{}]+)\{([^{}]*)\}")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
-_MOST_NESTING = 4
+_LEADING_NUMBER = re.compile(r"\s*(-?\d{0,15}\.?\d{1,15})")
+_MOST_NESTING, _LONGEST_VALUE = 4, 100
+
+
+def leading_number(value: str | None, default: float = 0) -> float:
+    found = _LEADING_NUMBER.match(value or "")
+    return float(found[1]) if found else default
 
 
 def declarations(style: str) -> dict[str, str]:
@@ -23,7 +29,12 @@ def rules(sheet: str) -> list[tuple[str, dict[str, str]]]:
 
 
 def root_variables(sheets: Iterable[str]) -> dict[str, str]:
-    return {name: value.strip() for sheet in sheets for name, value in _VARIABLE.findall(_for_a_light_screen(sheet))}
+    """Resolved and cut to length round by round, so that variables made of variables cannot multiply."""
+    stated = {name: value.strip() for sheet in sheets for name, value in _VARIABLE.findall(_for_a_light_screen(sheet))}
+    variables = stated
+    for _ in range(_MOST_NESTING - 1):
+        variables = {name: _resolved(each, variables, _MOST_NESTING)[:_LONGEST_VALUE] for name, each in stated.items()}
+    return variables
 
 
 def plain_css(css: str, variables: Mapping[str, str]) -> str:
@@ -48,8 +59,10 @@ def _resolved(css: str, variables: Mapping[str, str], nesting_left: int) -> str:
     while nesting_left and (call := _CALL.search(css, at)):
         parts.append(css[at : call.start()])
         first, rest, at = _arguments(css, call.end())
-        value = variables.get(first, rest) if call[1] == "var" else first
-        parts.append(_resolved(value, variables, nesting_left - 1))
+        if call[1] == "var" and first in variables:
+            parts.append(variables[first])
+        else:
+            parts.append(_resolved(rest if call[1] == "var" else first, variables, nesting_left - 1))
     return "".join([*parts, css[at:]])
 
 

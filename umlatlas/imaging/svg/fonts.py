@@ -7,7 +7,7 @@ import font_roboto
 from lxml import etree
 from PIL import ImageFont
 
-from umlatlas.imaging.svg.css import declarations
+from umlatlas.imaging.svg.css import declarations, leading_number
 
 FAMILY = "Roboto"
 FONT_FILES = {False: font_roboto.Roboto, True: font_roboto.RobotoBold}
@@ -23,11 +23,6 @@ def with_known_fonts(css: str) -> str:
 
 def is_bold(weight: str) -> bool:
     return weight in ("bold", "bolder", "600", "700", "800", "900")
-
-
-def leading_number(value: str | None, default: float = 0) -> float:
-    found = re.match(r"\s*-?\d*\.?\d+", value or "")
-    return float(found[0]) if found else default
 
 
 def text_width(text: str, size: float, bold: bool) -> float:

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field, replace
 from lxml import etree
 
 from umlatlas.imaging.svg.cascade import Cascade
-from umlatlas.imaging.svg.css import declarations
-from umlatlas.imaging.svg.fonts import FAMILY, is_bold, leading_number, text_width
+from umlatlas.imaging.svg.css import declarations, leading_number
+from umlatlas.imaging.svg.document import SVG
+from umlatlas.imaging.svg.fonts import FAMILY, is_bold, text_width
 
-SVG = "{http://www.w3.org/2000/svg}"
 _BLOCKS = {"div", "p", "li", "tr", "pre", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
 _TAG_STYLES = {
     **dict.fromkeys(("b", "strong", "th", "h1", "h2", "h3", "h4", "h5", "h6"), "font-weight:bold"),

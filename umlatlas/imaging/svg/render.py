@@ -1,25 +1,30 @@
 """Drawing through libvips and librsvg, after rewriting what they would draw differently from a browser."""
 
 import re
+from functools import cache
 
 import pyvips
 from lxml import etree
 from PIL import Image
 
 from umlatlas.errors import UnreadableImage
+from umlatlas.imaging.allowance import allowance
+from umlatlas.imaging.svg.cost import SECONDS_A_BYTE, expected_seconds
 from umlatlas.imaging.svg.css import declarations, plain_css, root_variables
+from umlatlas.imaging.svg.document import NAMESPACE, SVG, TOO_DEEP, parse_svg
+from umlatlas.imaging.svg.effects import needed_filters, without_effects
 from umlatlas.imaging.svg.fonts import FAMILY, FONT_FILES, fit_text_length, with_known_fonts
 from umlatlas.imaging.svg.html_labels import replace_html_labels
 from umlatlas.imaging.vips import cause_of, to_pillow
 
-SVG = "{http://www.w3.org/2000/svg}"
 SHORTEST_LONG_SIDE, LONGEST_SIDE = 1024, 2048
+MAX_SECONDS = 20
 
+_LEAST_ALLOWED, _MARGIN = 1, 4
+"""Drawing is stopped after a second and so many times what was expected."""
 _PIXELS_PER = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "em": 16, "ex": 8}
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_STYLED = etree.XPath("//@style | //@fill | //@stroke | //@color | //@stop-color | //@font-family")
-# Loading no DTD and resolving only the file's own entities keeps a document from reading anything else.
-_PARSER = etree.XMLParser(resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True)
+_NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
+_STYLED = {"style", "fill", "stroke", "color", "stop-color", "font-family", "filter"}
 
 for _file in FONT_FILES.values():
     pyvips.Image.text("a", fontfile=_file)  # the only way to add a font to libvips
@@ -28,24 +33,37 @@ for _file in FONT_FILES.values():
 def render_svg(data: bytes) -> tuple[Image.Image, tuple[int, int]]:
     """The drawing in RGBA, and the size that it states."""
     try:
-        return _rendered(_parsed(data))
+        with allowance(_LEAST_ALLOWED + _MARGIN * SECONDS_A_BYTE * len(data)):
+            _simplify_styles(root := parse_svg(data))
+            seconds = _affordable_seconds(root, len(data))
+        with allowance(_LEAST_ALLOWED + _MARGIN * (seconds + SECONDS_A_BYTE * len(data))):
+            return _rendered(root)
     except pyvips.Error as error:
         raise UnreadableImage(f"damaged SVG: {cause_of(error)}") from error
     except RecursionError as error:
-        raise UnreadableImage("the SVG is nested too deeply") from error
+        raise UnreadableImage(TOO_DEEP) from error
+
+
+def _affordable_seconds(root: etree._Element, size: int) -> float:
+    width, height = _stated_size(root) or (LONGEST_SIDE, LONGEST_SIDE)
+    seconds = expected_seconds(root, size, width * height * _scale(width, height) ** 2)
+    if seconds > MAX_SECONDS:
+        raise UnreadableImage(f"the SVG would take more than {MAX_SECONDS} s to draw; export it as PNG")
+    return seconds
 
 
 def _rendered(root: etree._Element) -> tuple[Image.Image, tuple[int, int]]:
-    width, height = _stated_size(root)
-    longest = max(width, height)
-    scale = min(max(longest, SHORTEST_LONG_SIDE), LONGEST_SIDE) / longest
-    _simplify_styles(root)
-    _drop_shadows(root)
+    width, height = _stated_size(root) or _drawn_size(root)
     replace_html_labels(root)
     for text in root.iter(f"{SVG}text"):
         fit_text_length(text)
-    image = to_pillow(_loaded(_frame(root, width, height, scale)))
+    image = to_pillow(_loaded(_frame(root, width, height)))
     return image, (max(round(width), 1), max(round(height), 1))
+
+
+def _scale(width: float, height: float) -> float:
+    longest = max(width, height)
+    return min(max(longest, SHORTEST_LONG_SIDE), LONGEST_SIDE) / longest
 
 
 def _loaded(root: etree._Element) -> pyvips.Image:
@@ -54,24 +72,10 @@ def _loaded(root: etree._Element) -> pyvips.Image:
     return pyvips.Image.svgload_buffer(etree.tostring(root), stylesheet=smooth_edges, unlimited=True)
 
 
-def _parsed(data: bytes) -> etree._Element:
-    try:
-        root = etree.fromstring(data.lstrip(), _PARSER)
-    except etree.XMLSyntaxError as error:
-        raise UnreadableImage(f"damaged SVG: {error.msg}") from error
-    if root.tag == "svg":  # cut out of a web page, where the namespace goes without saying
-        root.set("xmlns", SVG.strip("{}"))
-        return _parsed(etree.tostring(root))
-    if root.tag != f"{SVG}svg":
-        raise UnreadableImage("XML, but not an SVG image")
-    etree.strip_elements(root, "{http://www.w3.org/2001/XInclude}*", f"{SVG}script", with_tail=False)
-    return root
-
-
 def _length(text: str | None) -> float:
     found = re.fullmatch(rf"\s*({_NUMBER})\s*([a-z]*)\s*", text or "")
     length = float(found[1]) * _PIXELS_PER.get(found[2], 0) if found else 0
-    return length if 0 < length < 1e9 else 0
+    return length if 1e-9 < length < 1e9 else 0
 
 
 def _view_box(root: etree._Element) -> tuple[float, float] | None:
@@ -79,45 +83,43 @@ def _view_box(root: etree._Element) -> tuple[float, float] | None:
     return (sides[0], sides[1]) if len(sides) == 2 and all(sides) else None
 
 
-def _stated_size(root: etree._Element) -> tuple[float, float]:
+def _stated_size(root: etree._Element) -> tuple[float, float] | None:
     width, height = _length(root.get("width")), _length(root.get("height"))
     box_width, box_height = _view_box(root) or (width, height)
     if not (box_width and box_height):
-        if root.find(f"{SVG}defs/{SVG}font") is not None:
-            raise UnreadableImage("an SVG font, not a picture")
-        extent = _loaded(root)
-        box_width, box_height = width or extent.width, height or extent.height
+        return None
     width = width or (height * box_width / box_height if height else box_width)
     return width, height or width * box_height / box_width
 
 
+def _drawn_size(root: etree._Element) -> tuple[float, float]:
+    if root.find(f"{SVG}defs/{SVG}font") is not None:
+        raise UnreadableImage("an SVG font, not a picture")
+    extent = _loaded(root)
+    return _length(root.get("width")) or extent.width, _length(root.get("height")) or extent.height
+
+
 def _simplify_styles(root: etree._Element) -> None:
-    sheets = list(root.iter("{*}style"))
+    sheets, filters = list(root.iter("{*}style")), needed_filters(root)
     variables = root_variables([*(sheet.text or "" for sheet in sheets), root.get("style", "")])
+
+    @cache
+    def simplified(css: str) -> str:
+        return without_effects(with_known_fonts(plain_css(css, variables)), filters)
+
     for sheet in sheets:
-        sheet.text = with_known_fonts(plain_css(sheet.text or "", variables))
-    simplified: dict[tuple[str, str], str] = {}
-    for value in _STYLED(root):
-        name = value.attrname
-        key = (name, str(value))
-        if key not in simplified:
-            prefix = "font-family:" * (name == "font-family")
-            simplified[key] = with_known_fonts(prefix + plain_css(key[1], variables)).removeprefix(prefix)
-        if simplified[key] != value:
-            value.getparent().set(name, simplified[key])
+        sheet.text = simplified(sheet.text or "")
+    for element in root.iter("*"):
+        for name, value in element.items():
+            if name in _STYLED:
+                prefix = "" if name == "style" else f"{name}:"
+                if (plain := simplified(prefix + value).removeprefix(prefix)) != value:
+                    element.set(name, plain)
 
 
-def _drop_shadows(root: etree._Element) -> None:
-    """A shadow costs librsvg a pass over the whole page for every shape that casts it."""
-    for effect in list(root.iter(f"{SVG}filter")):
-        casts_shadow = next(effect.iter(f"{SVG}feOffset", f"{SVG}feDropShadow"), None) is not None
-        if casts_shadow:
-            effect.attrib.pop("id", "")
-
-
-def _frame(root: etree._Element, width: float, height: float, scale: float) -> etree._Element:
+def _frame(root: etree._Element, width: float, height: float) -> etree._Element:
     """The drawing at its final size, over the background that its style gives it."""
-    style = declarations(root.get("style", ""))
+    style, scale = declarations(root.get("style", "")), _scale(width, height)
     colour = style.get("background-color") or style.get("background")
     if _view_box(root) is None:
         root.set("viewBox", f"0 0 {width} {height}")
@@ -126,7 +128,7 @@ def _frame(root: etree._Element, width: float, height: float, scale: float) -> e
     root.attrib.pop("x", "")
     root.attrib.pop("y", "")
     root.set("style", ";".join(f"{name}:{value}" for name, value in style.items() if name not in size))
-    frame = etree.Element(f"{SVG}svg", {**size, "font-family": FAMILY, "font-size": "16"}, {None: SVG.strip("{}")})
+    frame = etree.Element(f"{SVG}svg", {**size, "font-family": FAMILY, "font-size": "16"}, {None: NAMESPACE})
     if colour:
         etree.SubElement(frame, f"{SVG}rect", size, style=f"fill:none;stroke:none;fill:{colour}")
     frame.append(root)

@@ -10,6 +10,7 @@ import numpy as np
 from umlatlas.imaging.picture import Grey, resized
 from umlatlas.reader.ocr.glyphs import glyph_height
 from umlatlas.reader.ocr.networks import run
+from umlatlas.reader.tiling import tile_starts
 
 _GLYPH_HEIGHT = 6.5
 _MOST_PIXELS = 24_000_000
@@ -39,19 +40,18 @@ def find_strips_at(grey: Grey, scale: float) -> list[Strip]:
 
 
 def _text_map(grey: Grey) -> Grey:
-    """How likely each pixel is to lie in the core of a line, from 0 to 255. Tiles keep the memory small."""
+    """How likely each pixel is to lie in the core of a line, from 0 to 255."""
     page = np.pad(grey, [(0, -side % _STRIDE) for side in grey.shape], constant_values=np.median(grey[::4, ::4]))
     found = np.zeros_like(page)
-    for tile in product(*map(_spans, page.shape)):
+    for tile in product(*map(_overlapping, page.shape)):
         if page[tile].min() < page[tile].max():
             found[tile] = np.maximum(found[tile], 255 * run("det", page[tile])[0])
     return found
 
 
-def _spans(side: int) -> list[slice]:
-    tiles = -(-side // _TILE)
-    step = -(-side // (tiles * _STRIDE)) * _STRIDE
-    return [slice(max(start - _OVERLAP, 0), start + step) for start in range(0, side, step)]
+def _overlapping(side: int) -> list[slice]:
+    starts = tile_starts(side, _TILE, _STRIDE)
+    return [slice(max(at - _OVERLAP, 0), at + starts.step) for at in starts]
 
 
 def _strips(text_map: Grey, scale: float) -> Iterator[Strip]:

@@ -24,10 +24,10 @@ class Line:
 
 def read_lines(grey: Grey) -> list[Line]:
     """In reading order. If time runs out, it is the longest lines that are left unread: names are short."""
-    deadline = time.monotonic() + _MOST_SECONDS
+    deadline = time.process_time() + _MOST_SECONDS
     lines = []
     for strip in sorted(find_strips(grey), key=lambda strip: strip.width / strip.height):
-        if time.monotonic() > deadline:
+        if time.process_time() > deadline:
             break
         text, confidence = read_strip(grey, strip)
         if confidence >= _LEAST_CONFIDENCE:

@@ -3,11 +3,11 @@
 import struct
 
 from umlatlas.imaging.embedded import embedded_source
-from umlatlas.imaging.svg.fonts import leading_number
+from umlatlas.imaging.svg.css import leading_number
+from umlatlas.imaging.svg.document import parse_svg
 from umlatlas.notation.model import Model
 from umlatlas.reader.sources.drawio import drawio_model
 from umlatlas.reader.sources.plantuml import plantuml_model
-from umlatlas.reader.svg import parse_svg
 
 __all__ = ["model_from_source"]
 

@@ -16,6 +16,7 @@ from umlatlas.reader.ocr.detection import find_strips_at
 from umlatlas.reader.ocr.glyphs import glyph_height
 from umlatlas.reader.structure import vocabulary as words
 from umlatlas.reader.structure.cleaning import Page
+from umlatlas.reader.tiling import tile_starts
 
 Floats = NDArray[np.float32]
 Points = NDArray[np.float64]
@@ -103,7 +104,7 @@ def _look(grey: Grey, scale: float) -> Maps:
         np.empty((channels, len(ink) // stride, ink.shape[1] // stride), np.float32)
         for channels, stride in ((len(words.FINE), words.FINE_STRIDE), (words.CHANNELS, words.COARSE_STRIDE))
     )
-    for rows, columns in product(*map(_spans, ink.shape)):
+    for rows, columns in product(*map(_with_context, ink.shape)):
         seen = ink[None, None, rows[0] : rows[1], columns[0] : columns[1]] / np.float32(255)
         for whole, part in zip((fine, coarse), _network().run(None, {"view": seen}), strict=True):
             stride = len(ink) // whole.shape[1]
@@ -112,12 +113,10 @@ def _look(grey: Grey, scale: float) -> Maps:
     return Maps(scale, _chances(fine), _coarse_chances(coarse))
 
 
-def _spans(side: int) -> list[tuple[int, int, int]]:
-    """Tiles keep the memory small: the start and end of each, and how much of it is only context."""
-    tiles = -(-side // _TILE)
-    step = -(-side // (tiles * words.DEEPEST_STRIDE)) * words.DEEPEST_STRIDE
-    starts = range(0, side, step)
-    return [(max(at - _OVERLAP, 0), min(at + step + _OVERLAP, side), min(at, _OVERLAP)) for at in starts]
+def _with_context(side: int) -> list[tuple[int, int, int]]:
+    """The start and end of each tile, and how much of it is only context."""
+    starts = tile_starts(side, _TILE, words.DEEPEST_STRIDE)
+    return [(max(at - _OVERLAP, 0), min(at + starts.step + _OVERLAP, side), min(at, _OVERLAP)) for at in starts]
 
 
 def _chances(logits: Floats) -> Floats:

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from umlatlas.imaging.embedded import embedded_source
 from umlatlas.imaging.formats import format_of
-from umlatlas.imaging.picture import decode
+from umlatlas.imaging.picture import Picture, decode
 from umlatlas.notation.correcting import has_positions
 from umlatlas.notation.extraction import NOTATIONS, Extraction
 from umlatlas.notation.model import GoalModel, Model
@@ -24,20 +23,25 @@ _WORTH_A_LOOK, _CLOSE = 0.02, 0.1
 _LIKE_CLASSES = "er", "object", "profile"
 
 
-def read_model(data: bytes, verdict: Verdict, with_text: bool, with_overlay: bool) -> Extraction:
-    written = _from_source(data) if verdict.type == "class" else None
-    found = Extraction("class", written, "source") if written else _from_pixels(data, verdict)
+def read_model(
+    data: bytes, verdict: Verdict, with_text: bool, with_overlay: bool, decoded: Picture | None = None
+) -> Extraction:
+    """`decoded` is the picture in RGB, if the caller has it already."""
+    written = model_from_source(data, format_of(data)) if verdict.type == "class" else None
+    if written and not with_overlay:
+        return Extraction("class", written, "source")
+    picture = decoded or decode(data, "RGB")
+    found = Extraction("class", written, "source") if written else _from_pixels(data, picture, verdict)
     if not found.model:
         return replace(found, text=read_text(data).text) if with_text else found
     if not with_overlay:
         return found
-    placed = _from_pixels(data, verdict).model if written and not has_positions(written) else found.model
+    placed = _from_pixels(data, picture, verdict).model if written and not has_positions(written) else found.model
     return replace(found, overlay=overlay(data, placed or found.model))
 
 
-def _from_pixels(data: bytes, verdict: Verdict) -> Extraction:
+def _from_pixels(data: bytes, picture: Picture, verdict: Verdict) -> Extraction:
     """Where the classifier only half suspects a notation, what is read must itself bear that out."""
-    picture = decode(data, "RGB")
     grey = legible_drawing(data) if picture.format == "svg" else np.asarray(picture.pixels.convert("L"))
     if verdict.type in NOTATIONS:
         return Extraction(verdict.type, _composed(see(grey, picture), verdict.type))
@@ -48,15 +52,6 @@ def _from_pixels(data: bytes, verdict: Verdict) -> Extraction:
         if sketch and (model := _composed(sketch, notation)) and _is_borne_out(model, verdict, is_draft):
             return Extraction(notation, model)
     return Extraction(verdict.type, None)
-
-
-def _from_source(data: bytes) -> Model | None:
-    """draw.io embeds the whole page even when a selection is exported. Its positions are known only if all is shown."""
-    model = model_from_source(data, image_format := format_of(data))
-    if not model or has_positions(model):
-        return model
-    source = embedded_source(data, image_format)
-    return model if source and source.tool == "plantuml" else None
 
 
 def _composed(sketch: Sketch, notation: str) -> Model | None:

@@ -1,6 +1,9 @@
 """The web of lines between the nodes' buffer areas, with its gaps closed."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import cv2
 import numpy as np
@@ -14,6 +17,8 @@ from umlatlas.reader.structure.skeleton import Graph, Mask, Strand, skeleton_gra
 _SURE, _POSSIBLE, _FAINT = 0.45, 0.2, 0.02
 _TOUCHING, _CLOSE, _BUFFER = 7, 13, 40
 _LONGEST_SIDESTEP, _LONGEST_FRAY = 14, 9
+_LEVEL, _LEVEL_COST, _LEVEL_DISCOUNT = 2 * words.FINE_STRIDE + 1, 1.5 * _BUFFER, 100
+"""Tips that face each other along a row or a column are joined from much further apart."""
 _END = words.COARSE.index("end")
 
 
@@ -104,15 +109,8 @@ def _close_gaps(mask: Mask, loose: dict[Strand, float]) -> None:
         return
     tips, from_nodes = list(loose), np.array(list(loose.values()))
     places, ways = np.array([tip.points[0] for tip in tips]), -np.array([heading(tip.points) for tip in tips])
-    gaps = places[None] - places[:, None]
-    lengths = np.hypot(*gaps.T) + 1e-6
-    astray = 1 - (gaps * ways[:, None]).sum(2) / lengths
-    costs = lengths * (1 + 9 * (astray + astray.T))
-    is_level = (np.abs(gaps).min(2) < 2 * words.FINE_STRIDE + 1) & (astray + astray.T < 0.1)
-    costs = np.where(is_level, np.minimum(costs, 1.5 * _BUFFER + lengths / 100), costs)  # however far apart
     unjoined = set(range(len(tips)))
-    pairs = np.argwhere(np.triu(costs < from_nodes + from_nodes[:, None], 1))
-    for first, second in sorted(pairs.tolist(), key=lambda pair: costs[*pair]):
+    for first, second in _facing_pairs(places, ways, from_nodes):
         if {first, second} <= unjoined and tips[first].number != tips[second].number:
             unjoined -= {first, second}
             cv2.polylines(mask, [_cells(places[[first, second]])], False, 1)
@@ -121,3 +119,28 @@ def _close_gaps(mask: Mask, loose: dict[Strand, float]) -> None:
         ahead = ahead.clip(0, np.array(mask.shape[::-1]) - 1)
         if (hits := np.flatnonzero(mask[ahead[:, 1], ahead[:, 0]])).size:
             cv2.line(mask, _cells(places[at]).tolist(), ahead[hits[0]].tolist(), 1)
+
+
+def _facing_pairs(places: Points, ways: Points, from_nodes: Points) -> list[list[int]]:
+    """The tips that are nearer to each other than to their nodes, the cheapest first."""
+    near, far = 2 * _BUFFER, (2 * _BUFFER - _LEVEL_COST) * _LEVEL_DISCOUNT
+    found = {pair for cell in ((near, near), (_LEVEL, far), (far, _LEVEL)) for pair in _neighbours(places, cell)}
+    pairs = np.array(sorted(found), np.intp).reshape(-1, 2)
+    first, second = pairs.T
+    gaps = places[second] - places[first]
+    lengths = np.hypot(*gaps.T) + 1e-6
+    astray = (1 - (gaps * ways[first]).sum(1) / lengths) + (1 + (gaps * ways[second]).sum(1) / lengths)
+    costs = lengths * (1 + 9 * astray)
+    is_level = (np.abs(gaps).min(1) < _LEVEL) & (astray < 0.1)
+    costs = np.where(is_level, np.minimum(costs, _LEVEL_COST + lengths / _LEVEL_DISCOUNT), costs)
+    is_cheap = costs < from_nodes[first] + from_nodes[second]
+    return list(pairs[is_cheap][costs[is_cheap].argsort(kind="stable")].tolist())
+
+
+def _neighbours(places: Points, cell: tuple[float, float]) -> Iterator[tuple[int, int]]:
+    """Each pair that lies in one cell of a grid, or in two that touch."""
+    grid = defaultdict[tuple[int, int], list[int]](list)
+    for at, (column, row) in enumerate((places // cell).astype(int).tolist()):
+        for around in product(range(column - 1, column + 2), range(row - 1, row + 2)):
+            yield from ((earlier, at) for earlier in grid.get(around, ()))
+        grid[column, row].append(at)

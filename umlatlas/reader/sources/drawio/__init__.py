@@ -3,47 +3,42 @@
 from dataclasses import replace
 
 from umlatlas.notation.model import Class, ClassModel
-from umlatlas.reader.drawio import has_other_pages, parse_page
+from umlatlas.reader.drawio import parse_page
 from umlatlas.reader.sources.drawio.boxes import Boxes
-from umlatlas.reader.sources.drawio.cells import Cell, read_cells
+from umlatlas.reader.sources.drawio.cells import TooMany, read_cells
 from umlatlas.reader.sources.drawio.edges import Edges
 from umlatlas.reader.sources.drawio.placing import placement
 
 __all__ = ["drawio_model"]
 
-_MOST_ROWS, _MOST_SHAPES_AND_LINES = 20_000, 1500
+_MOST_ROWS = 20_000
 _MOST_LOOSE_LINES, _MOST_FOREIGN_SHAPES = 0.25, 0.15
 
 
 def drawio_model(source: str, picture_size: tuple[float, float]) -> ClassModel | None:
-    """None where it is no class diagram, or so much is drawn freehand that the pixels tell more."""
+    """None where it is no class diagram, is not what the picture shows, or so freehand that the pixels tell more."""
     root = parse_page(source)
     cells = read_cells(root)
-    if _is_too_large(cells):
+    if sum(len(cell.rows) or 1 for cell in cells) > _MOST_ROWS:
         return None
-    boxes = Boxes(cells)
-    edges = Edges(cells, boxes)
+    try:
+        boxes = Boxes(cells)
+        edges = Edges(cells, boxes)
+    except TooMany:
+        return None
     classes = boxes.classes(edges.joined)
-    if edges.loose > _MOST_LOOSE_LINES * len(edges.relations) or len(boxes.foreign) > _MOST_FOREIGN_SHAPES * len(
-        classes
-    ):
+    is_loose = edges.loose > _MOST_LOOSE_LINES * len(edges.relations)
+    if is_loose or len(boxes.foreign) > _MOST_FOREIGN_SHAPES * len(classes):
         return None
     if not _is_class_diagram(classes, edges):
         return None
-    place = placement(root, cells, picture_size)
-    # Only its size can show that the first page is the one in the picture.
-    if has_other_pages(root) and not place:
+    # The whole first page is embedded even if a selection or another page was exported. Only its size can tell.
+    if not (place := placement(root, cells, picture_size)):
         return None
     return ClassModel(
-        [replace(each, box=place.box(each.box) if place and each.box else None) for each in classes],
-        [replace(each, points=list(map(place.point, each.points)) if place else []) for each in edges.relations],
+        [replace(each, box=each.box and place.box(each.box)) for each in classes],
+        [replace(each, points=list(map(place.point, each.points))) for each in edges.relations],
     )
-
-
-def _is_too_large(cells: list[Cell]) -> bool:
-    """Each shape and line is compared with every other. The rows of a class and the labels of a line are not."""
-    attached = sum(cell.is_on_edge or (cell.shape in ("text", "line") and not cell.number("x")) for cell in cells)
-    return len(cells) - attached > _MOST_SHAPES_AND_LINES or sum(len(cell.rows) or 1 for cell in cells) > _MOST_ROWS
 
 
 def _is_class_diagram(classes: list[Class], edges: Edges) -> bool:

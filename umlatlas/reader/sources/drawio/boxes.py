@@ -8,7 +8,7 @@ from umlatlas.notation.members import parse_heading, parse_member
 from umlatlas.notation.model import Box, Class, Point
 from umlatlas.notation.names import DistinctNames
 from umlatlas.reader.composing import add_rows, is_rule
-from umlatlas.reader.sources.drawio.cells import Cell, around, corners, distance
+from umlatlas.reader.sources.drawio.cells import Cell, around, corners, distance, need_few
 
 _TEXTS = ("text", "edgeLabel", "partialRectangle")
 _RECTANGLES = ("rect", "rectangle", "label", "swimlane", "mxgraph.basic.rect")
@@ -28,11 +28,12 @@ class Boxes:
         self._boxes: list[ClassBox] = []
         self._owners: dict[Cell, ClassBox] = {}
         shapes = [cell for cell in cells if cell.is_shape]
-        framed = [cell for cell in shapes if _is_framed(cell)]
+        need_few(framed := [cell for cell in shapes if _is_framed(cell)])
         for cell in sorted(framed, key=lambda cell: (cell.box.y, -cell.box.height)):
             if cell not in self._owners and not _is_container(cell, framed):
                 self._add(cell)
-        for cell in shapes:
+        need_few(unowned := [cell for cell in shapes if cell not in self._owners])
+        for cell in unowned:
             is_row = cell not in self._owners and (_is_text(cell) or cell.shape == "line")
             if is_row and (owner := self.at(cell.text_middle, reach=0)):
                 self._claim(cell, owner)

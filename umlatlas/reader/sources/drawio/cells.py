@@ -1,18 +1,29 @@
 """A page's cells, with their styles parsed and their places on the page."""
 
 import math
+from collections.abc import Sized
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from lxml import etree
 
-from umlatlas.imaging.svg.fonts import leading_number
+from umlatlas.imaging.svg.css import leading_number
 from umlatlas.notation.model import Box, Point
 from umlatlas.notation.names import one_line
 from umlatlas.reader.drawio import label_of, owner_of, shown_cells
 
-_MOST_POINTS, _LONGEST_ROW = 50, 1000
+_MOST_POINTS, _LONGEST_ROW, _MOST_COMPARED = 50, 1000, 1500
 _LETTER_WIDTH, _LINE_HEIGHT = 7, 14
 _ALIGNMENTS = {"left": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "bottom": 1}
+
+
+class TooMany(Exception):
+    """Of the shapes, lines or loose texts, each of which is compared with all the others."""
+
+
+def need_few(compared: Sized) -> None:
+    if len(compared) > _MOST_COMPARED:
+        raise TooMany
 
 
 @dataclass(eq=False)
@@ -38,7 +49,7 @@ class Cell:
     def is_shape(self) -> bool:
         return self.element.get("vertex") == "1" and not self.is_on_edge
 
-    @property
+    @cached_property
     def shape(self) -> str:
         """A style starts with the name of a stock shape, or else it is a rectangle."""
         return self.style.get("shape") or next((key for key, value in self.style.items() if not value), "rect")

@@ -8,7 +8,7 @@ from umlatlas.notation.members import parse_end
 from umlatlas.notation.model import Point, Relation
 from umlatlas.reader.composing import End, Head, relation_between
 from umlatlas.reader.sources.drawio.boxes import Boxes, ClassBox
-from umlatlas.reader.sources.drawio.cells import Cell, centre, finite, nearest_in
+from umlatlas.reader.sources.drawio.cells import Cell, centre, finite, nearest_in, need_few
 
 _CROWS_FEET = {
     "ERone": "1",
@@ -48,7 +48,9 @@ class Edges:
     def __init__(self, cells: list[Cell], boxes: Boxes) -> None:
         self._cells, self._boxes = {cell.id: cell for cell in cells}, boxes
         self._loose_texts = [(" ".join(text.rows), text.text_middle) for text in boxes.texts]
-        self._edges = {cell: edge for cell in cells if cell.is_edge and (edge := self._edge(cell))}
+        need_few(lines := [cell for cell in cells if cell.is_edge])
+        self._edges = {cell: edge for cell in lines if (edge := self._edge(cell))}
+        need_few(self._loose_texts)
         self.relations: list[Relation] = []
         self.joined: set[ClassBox] = set()
         self.loose = 0

@@ -1,0 +1,36 @@
+"""Bounds on work inside a C library, which can only be stopped by ending the process."""
+
+import resource
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+OVERRUN = -signal.SIGPROF
+"""The return code of a process that went past its allowance."""
+TOO_SLOW = "drawing it takes far more CPU time than its size accounts for; export it as PNG"
+
+_MOST_MORE_MEMORY = 1400 * 2**20
+_MEMORY_IN_USE = Path("/proc/self/statm")
+_is_expendable = False
+
+
+def declare_expendable() -> None:
+    """Only a decoder process may be ended. In any other, `allowance` does nothing."""
+    global _is_expendable
+    _is_expendable = True
+
+
+@contextmanager
+def allowance(seconds: float) -> Iterator[None]:
+    """Of CPU time, so that a busy machine refuses no more than an idle one. Not to be nested."""
+    with ExitStack() as ending:
+        if _is_expendable:
+            signal.setitimer(signal.ITIMER_PROF, seconds)
+            ending.callback(signal.setitimer, signal.ITIMER_PROF, 0)
+            soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+            if soft == resource.RLIM_INFINITY and _MEMORY_IN_USE.exists():
+                in_use = int(_MEMORY_IN_USE.read_bytes().split()[5]) * resource.getpagesize()
+                resource.setrlimit(resource.RLIMIT_DATA, (in_use + _MOST_MORE_MEMORY, hard))
+                ending.callback(resource.setrlimit, resource.RLIMIT_DATA, (soft, hard))
+        yield
