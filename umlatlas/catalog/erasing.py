@@ -31,6 +31,7 @@ _REFERENCES = (
         for each in (labels, sampled, tables.uncompared, tables.fingerprints, tables.readings, tables.vectors)
     ),
     tables.models.c.image_id,
+    tables.lost.c.image_id,
     tables.places.c.content_id,
     corrections.c.image_id,
     groups.c.id,

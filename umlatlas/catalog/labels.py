@@ -2,12 +2,13 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
 import sqlalchemy as sa
 
+from umlatlas.catalog.database import in_batches
 from umlatlas.catalog.groups import regroup
 from umlatlas.catalog.standing import OLDEST_FIRST
 from umlatlas.catalog.tables import Row, groups, images, labels, now
@@ -34,7 +35,7 @@ def record_labels(
     if new:
         about = {"batch": batch, "recorded": now()}
         connection.execute(sa.insert(labels), [vars(each) | {"wanted": each.type in wanted, **about} for each in new])
-        _regroup_each(connection, (each.image_id for each in new))
+        regroup(connection, (each.image_id for each in new))
     return batch
 
 
@@ -48,24 +49,24 @@ def has_batch(connection: sa.Connection, batch: str) -> bool:
 
 def take_back(connection: sa.Connection, batch: str) -> int:
     image_ids = connection.scalars(sa.delete(labels).where(labels.c.batch == batch).returning(labels.c.image_id)).all()
-    _regroup_each(connection, image_ids)
+    regroup(connection, image_ids)
     return len(image_ids)
 
 
 def keep_labelled(connection: sa.Connection, kept_types: Collection[str]) -> None:
     """For pictures that were given one of these types before the atlas was told to keep it."""
     newly_wanted = sa.update(labels).where(labels.c.type.in_(kept_types), ~labels.c.wanted).values(wanted=True)
-    _regroup_each(connection, connection.scalars(newly_wanted.returning(labels.c.image_id)))
+    regroup(connection, connection.scalars(newly_wanted.returning(labels.c.image_id)))
 
 
-def labels_by_group(connection: sa.Connection) -> dict[str, list[Row]]:
-    """Oldest first."""
-    found = defaultdict(list)
-    for row in connection.execute(sa.select(labels, images.c.group_id).join(images).order_by(*OLDEST_FIRST)):
-        found[row.group_id].append(row)
+def labels_by_group(connection: sa.Connection, group_ids: Collection[str] | None = None) -> dict[str, list[Row]]:
+    """Oldest first, of every group or of some."""
+    found, given = defaultdict(list), sa.select(labels, images.c.group_id).join(images).order_by(*OLDEST_FIRST)
+    for query in (
+        [given]
+        if group_ids is None
+        else (given.where(images.c.group_id.in_(ids)) for ids in in_batches(set(group_ids)))
+    ):
+        for row in connection.execute(query):
+            found[row.group_id].append(row)
     return dict(found)
-
-
-def _regroup_each(connection: sa.Connection, image_ids: Iterable[str]) -> None:
-    for image_id in set(image_ids):
-        regroup(connection, [image_id])

@@ -21,6 +21,11 @@ def stamp(time: datetime) -> str:
     return f"{time.isoformat(timespec='seconds')}Z"
 
 
+def _index_of_few(name: str, column: str, condition: str) -> sa.Index:
+    """Of the rows that meet a condition. The others cost it nothing."""
+    return sa.Index(name, column, sqlite_where=sa.text(condition), postgresql_where=sa.text(condition))
+
+
 sources = sa.Table(
     "sources",
     metadata,
@@ -72,6 +77,7 @@ images = sa.Table(
     sa.Column("wanted", sa.Boolean, nullable=False, comment="the crawl was keeping its type"),
     sa.Column("stored", sa.Boolean, nullable=False),
     sa.Column("group_id", _ID, index=True),
+    _index_of_few("ix_images_failed", "id", "error IS NOT NULL"),
 )
 
 fingerprints = sa.Table(
@@ -91,11 +97,17 @@ uncompared = sa.Table(
     sa.Column("image_id", _ID, sa.ForeignKey("images.id"), primary_key=True),
 )
 
+lost = sa.Table(
+    "lost",
+    metadata,
+    sa.Column("image_id", _ID, sa.ForeignKey("images.id"), primary_key=True),
+)
+
 matches = sa.Table(
     "matches",
     metadata,
     sa.Column("image_id", _ID, sa.ForeignKey("images.id"), primary_key=True),
-    sa.Column("other_id", _ID, sa.ForeignKey("images.id"), primary_key=True),
+    sa.Column("other_id", _ID, sa.ForeignKey("images.id"), primary_key=True, index=True),
 )
 
 groups = sa.Table(
@@ -170,6 +182,13 @@ kinships = sa.Table(
     sa.Column("likeness", sa.Double, nullable=False),
 )
 
+buckets = sa.Table(
+    "buckets",
+    metadata,
+    sa.Column("key", _SERIAL, primary_key=True, autoincrement=False),
+    sa.Column("tags", sa.LargeBinary, nullable=False, comment="the starts of the ids of diagrams with that key"),
+)
+
 removals = sa.Table(
     "removals",
     metadata,
@@ -201,6 +220,7 @@ sightings = sa.Table(
     sa.Column("last_seen", sa.DateTime, nullable=False),
     sa.Column("gone", sa.DateTime, comment="when a complete visit first missed it"),
     sa.UniqueConstraint("source_id", "path", "image_id", name="uq_sightings_place"),
+    _index_of_few("ix_sightings_failed", "source_id", "error IS NOT NULL"),
 )
 
 readings = sa.Table(
@@ -212,8 +232,10 @@ readings = sa.Table(
     sa.Column("method", sa.String(8)),
     sa.Column("error", sa.Text),
     sa.Column("text", sa.Text),
-    sa.Column("related", sa.Boolean, index=True, comment="null until its kin have been sought, with this text"),
+    sa.Column("related", sa.Boolean, comment="null until its kin have been sought, with this text"),
     sa.Index("ix_readings_backlog", "version", "image_id"),
+    _index_of_few("ix_readings_unrelated", "image_id", "related IS NULL"),
+    _index_of_few("ix_readings_failed", "image_id", "error IS NOT NULL"),
 )
 
 models = sa.Table(

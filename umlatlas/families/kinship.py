@@ -6,9 +6,9 @@ Looks alone are weak evidence, since one tool draws all its diagrams alike. Word
 import re
 
 LEAST_COSINE = 0.7
-NEAR_BITS = 8
+FEWEST_PIECES = 8
 
-_FEWEST_PIECES = 8
+_NEAR_BITS = 8
 _SHARED_WORDS, _SHARED_WORDS_OF_NEAR_ONES = 0.5, 0.35
 _COSINE_WITHOUT_WORDS = 0.95
 _SAME_DRAWING_BITS, _SAME_DRAWING_COSINE = 4, 0.97
@@ -25,8 +25,8 @@ def likeness(cosine: float, bits_apart: int, own: frozenset[str], other: frozens
     """From 0 to 1 for revisions, and None for different diagrams."""
     if cosine < LEAST_COSINE:
         return None
-    is_near = bits_apart <= NEAR_BITS
-    if min(len(own), len(other)) < _FEWEST_PIECES:
+    is_near = bits_apart <= _NEAR_BITS
+    if min(len(own), len(other)) < FEWEST_PIECES:
         return cosine / 2 if is_near or cosine >= _COSINE_WITHOUT_WORDS else None
     shared = (common := len(own & other)) / (len(own) + len(other) - common)
     is_reworded = bits_apart <= _SAME_DRAWING_BITS and cosine >= _SAME_DRAWING_COSINE  # as by a translation

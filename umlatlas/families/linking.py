@@ -1,38 +1,36 @@
-"""Finding each new diagram's kin among all the others. It trails a crawl, and is done again once the text is read."""
+"""Finding each new diagram's kin. It trails a crawl, and is done again once the text is read."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
-from umlatlas.catalog.database import in_batches, upsert
+from umlatlas.catalog.database import upsert
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import Row, fingerprints, groups, kinships, readings, vectors
 from umlatlas.classifier import descriptor_format
-from umlatlas.families.kinship import LEAST_COSINE, NEAR_BITS, likeness, pieces_of
+from umlatlas.families.buckets import MOST_PROPOSED, enter, keys_of
+from umlatlas.families.kinship import LEAST_COSINE, likeness, pieces_of
 from umlatlas.records import OnProgress, Progress
 
-_AT_ONCE, _BLOCK = 2000, 2000
-_MOST_CANDIDATES = 16
+_AT_ONCE = 250
 
 _IS_KEPT = sa.exists().where(groups.c.id == readings.c.image_id, groups.c.kept)
 _IS_OWED = readings.c.related.is_(None) & _IS_KEPT
 _HAS_VECTOR = (vectors.c.image_id == readings.c.image_id) & (vectors.c.version == descriptor_format.VERSION)
 _DESCRIBED = (
-    sa.select(readings.c.image_id, readings.c.version, vectors.c.vector, fingerprints.c.phash)
+    sa.select(*readings.c["image_id", "version", "text"], vectors.c.vector, fingerprints.c.phash)
     .join(vectors, _HAS_VECTOR)
     .outerjoin(fingerprints, fingerprints.c.image_id == readings.c.image_id)
 )
-_TEXT = sa.select(readings.c.text).where(readings.c.image_id == sa.bindparam("id"))
+_OWED = _DESCRIBED.where(_IS_OWED).order_by(readings.c.image_id).limit(_AT_ONCE)
+_STARTS = [(sa.bindparam(f"from_{at}"), sa.bindparam(f"to_{at}")) for at in range(MOST_PROPOSED)]
+_STARTING = _DESCRIBED.where(sa.or_(*(readings.c.image_id.between(*ends) for ends in _STARTS)), _IS_KEPT)
 _LINK = upsert(kinships, ("image_id", "other_id"))
-_DONE = sa.update(readings).values(related=True)
-_DONE = _DONE.where(readings.c.image_id == sa.bindparam("id"), readings.c.version == sa.bindparam("as_read"))
 
-Found = tuple[float, float, int, str]
-"""Another diagram's rank as a candidate, its cosine, the bits between the hashes, and its id."""
+Pieces = Callable[[str | None], frozenset[str]]
 
 
 def lacks_descriptors(catalog: Catalog) -> bool:
@@ -42,63 +40,56 @@ def lacks_descriptors(catalog: Catalog) -> bool:
 
 def link_owed(catalog: Catalog, on_progress: OnProgress, should_stop: Callable[[], bool] = lambda: False) -> None:
     with catalog.reading() as connection:
-        number = connection.execute(_DESCRIBED.with_only_columns(sa.func.count()).where(_IS_OWED)).scalar_one()
+        number = connection.execute(sa.select(sa.func.count()).select_from(readings).where(_IS_OWED)).scalar_one()
     progress = Progress(found=number, step="Finding revisions")
     while progress.done < number and not should_stop():
         on_progress(progress)
         with catalog.reading() as connection:
-            if not (owed := connection.execute(_DESCRIBED.where(_IS_OWED).limit(_AT_ONCE)).all()):
+            if not (owed := connection.execute(_OWED).all()):
                 return
-            links = dict(_judged(connection, _candidates(connection, owed)))
+        pieces = lru_cache(2 * _AT_ONCE)(pieces_of)
+        keys = keys_of(_vectors(owed), np.array(list(map(_hash, owed)), np.uint64), [pieces(row.text) for row in owed])
         with catalog.writing() as connection:
-            _record(connection, owed, links)
+            _link(connection, dict(zip(owed, keys, strict=True)), pieces)
         progress.done += len(owed)
 
 
-def _candidates(connection: sa.Connection, owed: Sequence[Row]) -> dict[str, list[Found]]:
-    """The nearest by descriptor, those with a near hash first. Every pair is tried, a block at a time."""
-    own, own_hashes = _arrays(owed)
-    found: dict[str, list[Found]] = defaultdict(list)
-    bars = np.full(len(owed), LEAST_COSINE, np.float32)
-    for block in connection.execute(_DESCRIBED.where(_IS_KEPT).execution_options(yield_per=_BLOCK)).partitions():
-        others, hashes = _arrays(block)
-        cosines = (own @ others.T).ravel()
-        rows, columns = np.divmod(close := np.flatnonzero(cosines >= LEAST_COSINE), len(block))
-        bits = np.bitwise_count(own_hashes[rows] ^ hashes[columns])
-        ranks = cosines[close] + (bits <= NEAR_BITS)
-        for at in np.flatnonzero(ranks >= bars[rows]).tolist():
-            if ranks[at] >= bars[row := rows[at]] and (other_id := block[columns[at]][0]) != owed[row][0]:
-                (best := found[owed[row][0]]).append((ranks[at], float(cosines[close[at]]), int(bits[at]), other_id))
-                if len(best) > _MOST_CANDIDATES:
-                    best.remove(weakest := min(best))
-                    bars[row] = weakest[0]
-    return found
-
-
-def _arrays(rows: Sequence[Row]) -> tuple[NDArray[np.float32], NDArray[np.uint64]]:
-    raw = np.frombuffer(b"".join(row[2] for row in rows), np.int8).reshape(len(rows), -1).astype(np.float32)
-    hashes = np.array([int(row[3] or row[0][:16], 16) for row in rows], np.uint64)  # an id is near no hash
-    return raw / np.linalg.norm(raw, axis=1, keepdims=True), hashes
-
-
-def _judged(connection: sa.Connection, found: dict[str, list[Found]]) -> Iterator[tuple[tuple[str, str], float]]:
-    @lru_cache(_AT_ONCE)
-    def pieces(image_id: str) -> frozenset[str]:
-        return pieces_of(connection.scalar(_TEXT, {"id": image_id}))
-
-    for image_id, candidates in found.items():
-        for _, cosine, bits, other_id in candidates:
-            if alike := likeness(round(cosine, 4), bits, pieces(image_id), pieces(other_id)):
-                yield (min(image_id, other_id), max(image_id, other_id)), round(alike, 4)
-
-
-def _record(connection: sa.Connection, owed: Sequence[Row], links: dict[tuple[str, str], float]) -> None:
-    ids = [row.image_id for row in owed]
+def _link(connection: sa.Connection, keys: Mapping[Row, list[int]], pieces: Pieces) -> None:
+    """Some may have been removed, read or linked by another process meanwhile."""
+    as_read = {row.image_id: row.version for row in keys}
+    still = sa.select(*readings.c["image_id", "version"]).where(readings.c.image_id.in_(as_read), _IS_OWED)
+    ids = {image_id for image_id, version in connection.execute(still) if version == as_read[image_id]}
+    owed = [row for row in keys if row.image_id in ids]
+    proposed = enter(connection, {row.image_id: keys[row] for row in owed})
     connection.execute(sa.delete(kinships).where(kinships.c.image_id.in_(ids) | kinships.c.other_id.in_(ids)))
-    is_there = sa.select(readings.c.image_id).where(readings.c.image_id.in_(sa.bindparam("ids", expanding=True)))
-    linked = {each for pair in links for each in pair}  # of which some may have been removed meanwhile
-    there = {each for batch in in_batches(linked) for each in connection.scalars(is_there, {"ids": batch})}
-    rows = [{"image_id": a, "other_id": b, "likeness": alike} for (a, b), alike in links.items() if {a, b} <= there]
-    if rows:
-        connection.execute(_LINK, rows)
-    connection.execute(_DONE, [{"id": row.image_id, "as_read": row.version} for row in owed])
+    links = {pair: alike for row in owed for pair, alike in _kin(connection, row, proposed[row.image_id], pieces)}
+    if links:
+        connection.execute(
+            _LINK, [{"image_id": a, "other_id": b, "likeness": alike} for (a, b), alike in links.items()]
+        )
+    connection.execute(sa.update(readings).where(readings.c.image_id.in_(ids)).values(related=True))
+
+
+def _kin(
+    connection: sa.Connection, own: Row, starts: list[str], pieces: Pieces
+) -> Iterator[tuple[tuple[str, str], float]]:
+    ends = {each.key: "" for pair in _STARTS for each in pair}
+    for (low, high), start in zip(_STARTS, starts, strict=False):
+        ends[low.key], ends[high.key] = start, f"{start}g"
+    if not starts or not (others := connection.execute(_STARTING, ends).all()):
+        return
+    looks = _vectors([own, *others])
+    looks /= np.linalg.norm(looks, axis=1, keepdims=True)
+    for other, cosine in zip(others, (looks[1:] @ looks[0]).tolist(), strict=True):
+        if cosine >= LEAST_COSINE and other.image_id != own.image_id:
+            bits = (_hash(own) ^ _hash(other)).bit_count()
+            if alike := likeness(round(cosine, 4), bits, pieces(own.text), pieces(other.text)):
+                yield (min(own.image_id, other.image_id), max(own.image_id, other.image_id)), round(alike, 4)
+
+
+def _vectors(rows: Sequence[Row]) -> NDArray[np.float32]:
+    return np.frombuffer(b"".join(row.vector for row in rows), np.int8).reshape(len(rows), -1).astype(np.float32)
+
+
+def _hash(row: Row) -> int:
+    return int(row.phash or row.image_id[:16], 16)  # an icon has none, and an id is near no hash
