@@ -1,5 +1,7 @@
 """The log of groups whose entries in a search index are out of date."""
 
+from collections.abc import Iterable
+
 import sqlalchemy as sa
 
 from umlatlas.catalog.tables import changes, images, sightings, sources
@@ -10,7 +12,12 @@ _FROM = sa.select(changes).where(changes.c.id >= sa.bindparam("id")).order_by(ch
 
 
 def touch_image(connection: sa.Connection, image_id: str) -> None:
-    connection.execute(_OF_IMAGE, {"id": image_id})
+    touch_images(connection, [image_id])
+
+
+def touch_images(connection: sa.Connection, image_ids: Iterable[str]) -> None:
+    if rows := [{"id": each} for each in image_ids]:
+        connection.execute(_OF_IMAGE, rows)
 
 
 def touch_sources(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> None:
