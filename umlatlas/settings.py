@@ -73,9 +73,8 @@ def _secret(start: str = "") -> Callable[[object], Secret]:
 
 def _setting(default: Any, about: str, shown: str = "", read: Callable[[Any], Any] | None = None, **limits: Any) -> Any:
     """`shown` is the default in words. Without `read`, pydantic checks a value against its type and the `limits`."""
-    facts = {"about": about, "shown": shown, "read": read, "limits": limits}
-    make = default if callable(default) else lambda: default
-    return field(default_factory=make, metadata=facts)
+    facts = {"about": about, "shown": shown or str(default or ""), "read": read, "limits": limits}
+    return field(default_factory=default if callable(default) else lambda: default, metadata=facts)
 
 
 @dataclass(frozen=True)
@@ -84,9 +83,7 @@ class Settings:
     keep: tuple[str, ...] = _setting((), "Types to keep besides UML, such as er or istar.", read=_types)
     model: Path | None = _setting(None, "A model that `train` wrote.", "the shipped one", _absolute)
     device: Literal["auto", "cpu", "cuda"] = _setting("auto", "Where the network runs: auto, cpu or cuda.")
-    workers: int = _setting(
-        usable_cores, "Decoder processes, of 300 to 500 MB each; threads in training.", "one a core", ge=1, le=256
-    )
+    workers: int = _setting(usable_cores, "Decoder processes, of 300 to 500 MB each.", "one a core", ge=1, le=256)
     depth: int = _setting(8, "Links to follow from a site's start page.", ge=0)
     max_pages: int = _setting(10_000, "Pages to read on one site.", ge=1)
     delay: float = _setting(
@@ -140,8 +137,8 @@ _FIELDS = {each.name: each for each in fields(Settings)}
 
 def described(name: str) -> tuple[str, str]:
     """What a setting means, and its default in words."""
-    facts, default = _FIELDS[name].metadata, getattr(Settings(), name)
-    return facts["about"], facts["shown"] or str(default or "")
+    facts = _FIELDS[name].metadata
+    return facts["about"], facts["shown"]
 
 
 def load_settings(**overrides: Any) -> Settings:
@@ -186,7 +183,8 @@ def _checked(name: str, origin: str, value: Any) -> Any:
             raise UsageError(f"Bad setting {origin}: {error}.") from None  # without the value, which may be secret
     from pydantic import Field, TypeAdapter, ValidationError
 
+    limited: Any = Annotated[setting.type, Field(**setting.metadata["limits"])]
     try:
-        return TypeAdapter(Annotated[setting.type, Field(**setting.metadata["limits"])]).validate_python(value)
+        return TypeAdapter(limited).validate_python(value)
     except ValidationError as error:
         raise UsageError(f"Bad setting {origin}, {value!r}. {error.errors()[0]['msg']}.") from None

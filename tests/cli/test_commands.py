@@ -51,7 +51,7 @@ def test_classify_needs_no_atlas_and_goes_by_content(tmp_path):
     [
         (["stats", "--data", "nowhere"], 2, "no atlas in"),
         (["search", "--type", "clas"], 2, "Did you mean class?"),
-        (["search", "x" * 2000], 2, "at most 1000"),
+        (["search", "x" * 2000], 2, "at most 1,000"),
         (["show", "../etc"], 2, "not an id"),
         (["show", "0000000000"], 1, "No image"),
         (["crawl", "ftp://127.0.0.1/x"], 2, "must start with http"),

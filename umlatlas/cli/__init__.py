@@ -1,15 +1,47 @@
 """The command line: thin, over the same `Atlas` that Python users import."""
 
+import gc
+import io
+import os
 import sys
 
-from umlatlas.cli.app import app
-from umlatlas.cli.output import complain
-from umlatlas.errors import AtlasError, UsageError
+from umlatlas.errors import AtlasError, UsageError, disk_failures
+
+FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports make no garbage, yet would set off collection after collection
     try:
-        app(prog_name="umlatlas")
+        _run()
     except AtlasError as error:
+        from umlatlas.cli.output import complain
+
         complain(str(error))
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        sys.exit(WRONG_CALL if isinstance(error, UsageError) else FAILED)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()  # or the interpreter would search every module for garbage on its way out
+
+
+def _run() -> None:
+    from umlatlas.cli.app import app
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal's encoding lacks
+    with disk_failures("go on"):
+        try:
+            app(prog_name="umlatlas")
+        finally:
+            _flush()
+
+
+def _flush() -> None:
+    """Left to the interpreter, a failure here would show as a stack trace."""
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # as after `| head`, which has all that it wants
+            raise

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from umlatlas.cli.options import Data, Json, open_atlas
+from umlatlas.cli.options import Data, Json, open_atlas, switch
 from umlatlas.cli.output import counted, plain, print_json, print_table
 from umlatlas.records import Run, Stats
 
 
 def stats(
-    failed: Annotated[bool, typer.Option("--failed", help="List the files that could not be read instead.")] = False,
+    failed: Annotated[bool, switch("List the files that could not be read instead.", "--failed")] = False,
     runs: Annotated[int, typer.Option(min=0, metavar="N", help="How many of the latest runs to show.")] = 5,
     data: Data = None,
     json: Json = False,
@@ -64,7 +64,7 @@ def print_runs(runs: Iterable[Run]) -> None:
 
 
 def sources(
-    failed: Annotated[bool, typer.Option("--failed", help="Only those that `crawl --retry-failed` would try.")] = False,
+    failed: Annotated[bool, switch("Only those that could not be read in full.", "--failed")] = False,
     data: Data = None,
     json: Json = False,
 ) -> None:

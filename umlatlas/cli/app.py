@@ -19,7 +19,9 @@ from umlatlas.cli import (
     scheduling,
     serving,
     transforming,
+    upkeep,
 )
+from umlatlas.cli.options import switch
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -34,7 +36,7 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def umlatlas(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    version: Annotated[bool, switch("Print the version.", "--version", callback=_print_version)] = False,
 ) -> None:
     """Crawl, deduplicate, classify, search and export UML diagrams. Start with: umlatlas crawl FOLDER"""
 
@@ -42,7 +44,8 @@ def umlatlas(
 for panel, commands in {
     "Collect": (crawling.crawl, crawling.read, crawling.worker, crawling.classify),
     "Find": (finding.search, finding.show, serving.serve, accounting.stats, accounting.sources),
-    "Curate": (exporting.export, curating.label, curating.remove, curating.reclassify, curating.reindex),
+    "Curate": (exporting.export, curating.label, curating.remove, curating.reclassify),
+    "Upkeep": (upkeep.check, upkeep.backup, curating.reindex),
     "Read": (extracting.extract, correcting.correct),
     "Learn": (learning.train, learning.evaluate, learning.corpus, learning.synthesize),
 }.items():

@@ -1,45 +1,34 @@
 """collection save, add, exclude, show, list, delete"""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
-from umlatlas.cli import options
-from umlatlas.cli.finding import filters_in, print_diagrams
-from umlatlas.cli.options import Data, Json, open_atlas
-from umlatlas.cli.output import complain, counted, print_json, print_table
+from umlatlas.cli.finding import print_diagrams
+from umlatlas.cli.options import Data, FilterFlags, Json, Like, Words, open_atlas, switch, unpacked
+from umlatlas.cli.output import complain, counted, print_result, print_table
 from umlatlas.records import SavedCollection
 
-app = typer.Typer(no_args_is_help=True, help="Saved searches, with single diagrams added or excluded.")
+app = typer.Typer(no_args_is_help=True, help="Save searches, and add or exclude single diagrams.")
 
-Name = Annotated[str, typer.Argument(metavar="NAME")]
-Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Ids from `search`; their first digits are enough.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="What the collection is called.")]
+Ids = Annotated[list[str], typer.Argument(metavar="ID", help="Ids from `search`; their first digits are enough.")]
 
 
 @app.command()
+@unpacked
 def save(
-    context: typer.Context,
     name: Name,
-    text: options.Words = None,
-    like: options.Like = None,
-    type: options.Types = None,
-    licence: options.Licences = None,
-    source: options.Origins = None,
-    owner: options.Owners = None,
-    language: options.Languages = None,
-    size: options.Sizes = None,
-    year: options.Years = None,
-    min_confidence: options.MinConfidence = None,
-    since: options.Since = None,
-    before: options.Before = None,
-    reviewed: options.Reviewed = None,
-    replace: Annotated[bool, typer.Option("--replace", help="Change the search of an existing collection.")] = False,
+    text: Words = None,
+    like: Like = None,
+    replace: Annotated[bool, switch("Change the search of an existing collection.", "--replace")] = False,
     data: Data = None,
     json: Json = False,
+    **filters: Unpack[FilterFlags],
 ) -> None:
     """Save a search under a name. What later crawls find for it belongs too."""
     with open_atlas(data) as atlas:
-        saved = atlas.collections.save(name, " ".join(text or ()), like=like, replace=replace, **filters_in(context))
+        saved = atlas.collections.save(name, " ".join(text or ()), like=like, replace=replace, **filters)
         _print_size(saved, atlas.collections.size(saved.name), json)
 
 
@@ -58,17 +47,14 @@ def exclude(name: Name, ids: Ids, data: Data = None, json: Json = False) -> None
 
 
 def _print_size(saved: SavedCollection, size: int, json: bool) -> None:
-    if json:
-        print_json(vars(saved) | {"diagrams": size})
-    else:
-        print(f"{saved.name} has {counted(size, 'diagram')}.")
+    print_result(vars(saved) | {"diagrams": size}, json, f"{saved.name} has {counted(size, 'diagram')}.")
 
 
 @app.command()
 def show(
     name: Name,
-    excluded: Annotated[bool, typer.Option("--excluded", help="Those that were excluded instead.")] = False,
-    limit: Annotated[int | None, typer.Option("--limit", "-n", min=0, help="The most to show.")] = None,
+    excluded: Annotated[bool, switch("List the excluded ones instead.", "--excluded")] = False,
+    limit: Annotated[int | None, typer.Option("--limit", "-n", min=0, metavar="N", help="The most to show.")] = None,
     data: Data = None,
     json: Json = False,
 ) -> None:
@@ -82,9 +68,12 @@ def list_all(data: Data = None, json: Json = False) -> None:
     """List the collections."""
     with open_atlas(data) as atlas:
         sized = [(each, atlas.collections.size(each.name)) for each in atlas.collections.all()]
-    for each, size in sized if json else ():
-        _print_size(each, size, json)
-    if not json:
+    if json:
+        for each, size in sized:
+            _print_size(each, size, json)
+    elif not sized:
+        complain("There are no collections. Save one with `umlatlas collection save NAME TEXT`.")
+    else:
         print_table(
             ("collection", "diagrams", "added", "excluded", "search"),
             ((each.name, f"{size:,}", each.added, each.excluded, _origin(each)) for each, size in sized),
@@ -92,9 +81,9 @@ def list_all(data: Data = None, json: Json = False) -> None:
 
 
 def _origin(saved: SavedCollection) -> str:
-    return (
-        f"manifest {saved.manifest[:12]}" if saved.manifest else "" if saved.search is None else saved.search or "all"
-    )
+    if saved.manifest:
+        return f"manifest {saved.manifest[:12]}"
+    return "" if saved.search is None else saved.search or "all"
 
 
 @app.command()

@@ -5,20 +5,20 @@ from typing import Annotated
 
 import typer
 
-from umlatlas.cli.options import Data, Id, Json, open_atlas
-from umlatlas.cli.output import plain, print_json
+from umlatlas.cli.options import Data, Id, Json, open_atlas, switch
+from umlatlas.cli.output import print_result
 from umlatlas.errors import UsageError
 
 
 def correct(
     id: Id,
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="The right model: JSON as from `extract`, or XMI.")
+        Path | None, typer.Argument(metavar="FILE", help="The right model: JSON as from `extract`, or XMI.")
     ] = None,
     description: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The right description. Its first line is the alt text.")
     ] = None,
-    withdraw: Annotated[bool, typer.Option("--withdraw", help="Go back to the machine's reading.")] = False,
+    withdraw: Annotated[bool, switch("Go back to the machine's reading.", "--withdraw")] = False,
     rater: Annotated[str | None, typer.Option(metavar="NAME", help="Who corrects.", show_default="your login")] = None,
     data: Data = None,
     json: Json = False,
@@ -31,7 +31,4 @@ def correct(
             stored = atlas.models.correct(id, file, rater)
         else:
             stored = atlas.models.withdraw(id) if description is None else atlas.models.describe(id, description, rater)
-    if json:
-        print_json(stored.account())
-    else:
-        print(plain(f"{stored.id[:12]}: {stored.description.summary}"))
+    print_result(stored.account(), json, f"{stored.id[:12]}: {stored.description.summary}")

@@ -2,60 +2,41 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Unpack
 
 import typer
 
-from umlatlas.cli import options
+from umlatlas.cli import INTERRUPTED
 from umlatlas.cli.accounting import print_stats
-from umlatlas.cli.options import Data, Device, Json, Model, Workers, open_atlas
-from umlatlas.cli.output import complain, complain_of_each, counted, plain, print_json, progress_display
+from umlatlas.cli.options import Data, Device, Json, Model, Workers, open_atlas, switch, unpacked
+from umlatlas.cli.output import complain, complain_of_each, counted, plain, print_json, print_result, progress_display
+from umlatlas.cli.planning import PlanFlags, Queue, Sources, atlas_and_plan
 from umlatlas.errors import UsageError
 from umlatlas.records import CrawlReport, Failure, Verified
 
-if TYPE_CHECKING:
-    from umlatlas.crawler.plan import Plan
 
-_INTERRUPTED = 130
-
-
+@unpacked
 def crawl(
-    sources: options.Sources = None,
-    lists: options.Lists = None,
+    sources: Sources = None,
     retry_failed: Annotated[
-        bool, typer.Option("--retry-failed", help="The sources that `sources --failed` lists.")
+        bool, switch("Also crawl the sources that `sources --failed` lists.", "--retry-failed")
     ] = False,
+    queue: Queue = False,
     data: Data = None,
-    keep: options.Keep = None,
-    depth: options.Depth = None,
-    forks: options.Forks = False,
-    wikis: options.Wikis = False,
-    lfs: options.Lfs = False,
-    sample: options.Sample = None,
-    seed: options.SampleSeed = None,
-    until: options.Until = None,
-    max_time: options.MaxTime = None,
-    max_disk: options.MaxDisk = None,
-    queue: options.Queue = False,
-    no_text: options.NoText = False,
     model: Model = None,
     device: Device = None,
     workers: Workers = None,
     json: Json = False,
+    **flags: Unpack[PlanFlags],
 ) -> None:
     """Collect the UML diagrams in folders, repositories, documents and web sites."""
-    switches = {"forks": forks or None, "wikis": wikis or None, "lfs": lfs or None}
-    atlas = open_atlas(data, keep=keep, depth=depth, model=model, device=device, workers=workers, **switches)
-    plan: Plan = {"lists": lists, "retry_failed": retry_failed, "sample": sample, "seed": seed}
-    plan |= {"until": until, "max_time": max_time, "max_disk": max_disk, "text": not no_text}
+    atlas, plan = atlas_and_plan(data, flags, model=model, device=device, workers=workers)
+    plan["retry_failed"] = retry_failed
     if queue:
         if model:
             raise UsageError("Each worker has its own model. Give --model to `umlatlas worker`.")
         run = atlas.enqueue(*sources or (), **plan)
-        if json:
-            print_json(run)
-        else:
-            print(f"Queued as run {run.id}. `umlatlas stats` shows how far the workers are.")
+        print_result(run, json, f"Queued as run {run.id}. `umlatlas stats` shows how far the workers are.")
         return
     with progress_display("Crawling") as on_progress:
         report = atlas.crawl(*sources or (), on_progress=on_progress, **plan)
@@ -69,7 +50,7 @@ def crawl(
     if report.manifest:
         _print_verified(report.manifest, json)
     has_failed = report.failed_sources or (report.manifest and report.manifest.gone)
-    raise typer.Exit(_INTERRUPTED if report.interrupted else bool(has_failed))
+    raise typer.Exit(INTERRUPTED if report.interrupted else bool(has_failed))
 
 
 def _print_verified(manifest: Verified, json: bool) -> None:
@@ -83,16 +64,20 @@ def _print_verified(manifest: Verified, json: bool) -> None:
 def _list_problems(report: CrawlReport) -> None:
     failures = [f"Failed: {failure.path}: {failure.error}" for failure in report.failures]
     complain_of_each(failures, report.failed, "`umlatlas stats --failed`")
+    if failures:
+        complain("The next crawl tries again those that could not be fetched or decoded.")
     notes = [f"Note: {note}" for note in report.notes]
     complain_of_each(notes, len(notes), "`umlatlas sources --json`")
     unread = [f"Cannot read {source}: {cause}" for source, cause in report.failed_sources.items()]
     complain_of_each(unread, len(unread), "`umlatlas sources --failed`")
+    if unread:
+        complain("Correct the source, or try again with `umlatlas crawl --retry-failed` once the cause is gone.")
     if report.outcome != "done":
         complain(f"Stopped: {report.outcome}. The same command goes on from here.")
 
 
 def read(
-    models: Annotated[bool, typer.Option("--models", help="Read class and iStar diagrams into models too.")] = False,
+    models: Annotated[bool, switch("Read class and iStar diagrams into models too.", "--models")] = False,
     data: Data = None,
     workers: Workers = None,
     json: Json = False,
@@ -100,12 +85,11 @@ def read(
     """Read the words in the kept pictures that lack them. After a stop, it goes on where it was."""
     with open_atlas(data, workers=workers) as atlas, progress_display("Reading") as on_progress:
         done = atlas.read(on_progress, models=models)
-    if json:
-        print_json(done)
-    else:
-        also = f", and the structure of {counted(done.models, 'diagram')}" * models
-        print(f"Read {'the text of ' * models}{counted(done.read, 'picture')}{also}.")
+    also = f", and the structure of {counted(done.models, 'diagram')}" * models
+    print_result(done, json, f"Read {'the text of ' * models}{counted(done.read, 'picture')}{also}.")
     complain_of_each([f"Failed: {each.path}: {each.error}" for each in done.failures], len(done.failures), "--json")
+    if done.failures:
+        complain("`umlatlas read` tries them again.")
 
 
 def worker(data: Data = None, model: Model = None, device: Device = None, workers: Workers = None) -> None:
@@ -114,7 +98,7 @@ def worker(data: Data = None, model: Model = None, device: Device = None, worker
 
 
 def classify(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Image files, or folders of them.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Image files, or folders of them.")],
     model: Model = None,
     device: Device = None,
     workers: Workers = None,
@@ -131,5 +115,5 @@ def classify(
         else:
             print(f"{answer.type:20} {answer.confidence:5.2f} {plain(answer.path)}")
     if not answered:
-        complain("There are no image files there.")
+        complain("There are no image files there. For the pictures in documents or a repository, use `umlatlas crawl`.")
     raise typer.Exit(not all(path.exists() for path in paths))

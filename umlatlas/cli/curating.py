@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from umlatlas.cli.finding import print_diagram
-from umlatlas.cli.options import Data, Device, Id, Json, Keep, Model, Rater, Workers, open_atlas
-from umlatlas.cli.output import complain, counted, plain, print_json, progress_display
+from umlatlas.cli.options import Data, Device, Id, Json, Model, Rater, Workers, open_atlas, setting, switch
+from umlatlas.cli.output import complain, counted, plain, print_json, print_result, progress_display
 from umlatlas.errors import UsageError
 from umlatlas.records import Removed
 
@@ -16,7 +16,7 @@ def label(
     id: Id,
     type: Annotated[str, typer.Argument(metavar="TYPE", help="Such as class, use_case or not_uml.")],
     rater: Rater = None,
-    vote: Annotated[bool, typer.Option("--vote", help="Count it beside other raters' labels, as in a sample.")] = False,
+    vote: Annotated[bool, switch("Count it beside other raters' labels, as in a sample.", "--vote")] = False,
     data: Data = None,
     json: Json = False,
 ) -> None:
@@ -30,11 +30,11 @@ def remove(
     target: Annotated[
         str | None, typer.Argument(metavar="ID-or-SOURCE", help="An id, owner/name, org:NAME, a site or a folder.")
     ] = None,
-    reason: Annotated[str, typer.Option(help="A remark for --list.")] = "",
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would go.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="On a terminal, do not ask first.")] = False,
-    undo: Annotated[bool, typer.Option("--undo", help="Let later crawls take it again.")] = False,
-    list_all: Annotated[bool, typer.Option("--list", help="List what is kept out.")] = False,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="A remark that --list shows.", show_default=False)] = "",
+    dry_run: Annotated[bool, switch("Only count what would go.", "--dry-run")] = False,
+    yes: Annotated[bool, switch("On a terminal, do not ask first.", "--yes", "-y")] = False,
+    undo: Annotated[bool, switch("Let later crawls take it again.", "--undo")] = False,
+    list_all: Annotated[bool, switch("List what is kept out.", "--list")] = False,
     data: Data = None,
     json: Json = False,
 ) -> None:
@@ -45,15 +45,13 @@ def remove(
         if target is None or undo:
             for each in atlas.removals.all() if target is None else [atlas.removals.lift(target)]:
                 said = f"Crawls may take {each.key} again." if undo else f"{each.removed}  {each.key}  {each.reason}"
-                print_json(each) if json else print(plain(said).rstrip())
+                print_result(each, json, said.rstrip())
             return
         if sys.stdin.isatty() and sys.stdout.isatty() and not (yes or dry_run or json):
             typer.confirm(f"Remove {_described(atlas.remove(target, dry_run=True))}?", abort=True, err=True)
         done = atlas.remove(target, reason, dry_run=dry_run)
-    if json:
-        print_json(done)
-    else:
-        print(f"This would remove {_described(done)}." if dry_run else f"Removed {_described(done)}. It stays out.")
+    what = _described(done)
+    print_result(done, json, f"This would remove {what}." if dry_run else f"Removed {what}. It stays out.")
     if not (done.sightings or done.sources):
         complain(f"The atlas had nothing from {done.key}. `umlatlas sources` lists the addresses that it knows.")
 
@@ -64,9 +62,9 @@ def _described(done: Removed) -> str:
 
 
 def reclassify(
-    refetch: Annotated[bool, typer.Option("--refetch", help="Also fetch rejects whose pixels were not kept.")] = False,
+    refetch: Annotated[bool, switch("Also fetch rejects whose pixels were not kept.", "--refetch")] = False,
     data: Data = None,
-    keep: Keep = None,
+    keep: Annotated[list[str] | None, setting("keep", "TYPE")] = None,
     model: Model = None,
     device: Device = None,
     workers: Workers = None,
@@ -95,7 +93,4 @@ def reindex(data: Data = None, json: Json = False) -> None:
     with open_atlas(data) as atlas, progress_display("Indexing") as on_progress:
         atlas.reindex(on_progress)
         number = atlas.search(limit=0).total
-    if json:
-        print_json({"indexed": number})
-    else:
-        print(f"Indexed {counted(number, 'diagram')}.")
+    print_result({"indexed": number}, json, f"Indexed {counted(number, 'diagram')}.")

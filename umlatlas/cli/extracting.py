@@ -9,7 +9,7 @@ import typer
 from umlatlas.atomic import write_whole
 from umlatlas.cli.options import Data, Json, Model, Workers, open_atlas
 from umlatlas.cli.output import complain, plain, print_json
-from umlatlas.errors import AtlasError, UsageError
+from umlatlas.errors import AtlasError, UsageError, disk_failures
 from umlatlas.records import Failure
 
 if TYPE_CHECKING:
@@ -19,10 +19,13 @@ _MAY_FOLLOW_EACH_OTHER = "json", "plantuml", "text"
 
 
 def extract(
-    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Image files, folders of them, or ids.")],
-    to: Annotated[str, typer.Option(metavar="json|plantuml|xmi|istarml|pistar|text", help="The format.")] = "json",
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE", help="Image files, folders of them, or ids.")],
+    to: Annotated[str, typer.Option(metavar="FORMAT", help="json, plantuml, xmi, istarml, pistar or text.")] = "json",
     notation: Annotated[
-        str | None, typer.Option("--as", metavar="class|istar", help="The notation.", show_default="the classifier's")
+        str | None,
+        typer.Option(
+            "--as", metavar="class|istar", help="Read each picture as this notation.", show_default="the classifier's"
+        ),
     ] = None,
     out: Annotated[
         Path | None, typer.Option("--out", "-o", metavar="FILE|DIR", help="Write here instead of printing.")
@@ -71,10 +74,8 @@ class _Destination:
 
     def write(self, picture: str, content: bytes) -> None:
         file = self._place if self._is_file else self._place / (self._names.take(Path(picture).stem) + self._suffix)
-        try:
+        with disk_failures(f"write {file}"):
             write_whole(file, content)
-        except OSError as error:
-            raise AtlasError(f"Cannot write {file}: {error.strerror}.") from error
         complain(plain(f"Wrote {file}"))
 
 

@@ -1,49 +1,30 @@
 """search, show"""
 
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Unpack
 
 import typer
 
-from umlatlas.cli import options
-from umlatlas.cli.options import Data, Id, Json, Types, Words, open_atlas
+from umlatlas.cli.options import Data, FilterFlags, Id, Json, Like, Words, open_atlas, switch, unpacked
 from umlatlas.cli.output import complain, counted, plain, print_json, print_table
 from umlatlas.records import UNMODELLED, Diagram, Results
 
 
+@unpacked
 def search(
-    context: typer.Context,
     text: Words = None,
-    like: options.Like = None,
-    type: Types = None,
-    licence: options.Licences = None,
-    source: options.Origins = None,
-    owner: options.Owners = None,
-    language: options.Languages = None,
-    size: options.Sizes = None,
-    year: options.Years = None,
-    min_confidence: options.MinConfidence = None,
-    since: options.Since = None,
-    before: options.Before = None,
-    reviewed: options.Reviewed = None,
-    limit: Annotated[int, typer.Option("--limit", "-n", min=0, help="The most results to show.")] = 20,
-    offset: Annotated[int, typer.Option(min=0, help="Results to pass over first.")] = 0,
-    facets: Annotated[
-        bool, typer.Option("--facets", help="Count the matches by type, licence and so on instead.")
-    ] = False,
+    like: Like = None,
+    limit: Annotated[int, typer.Option("--limit", "-n", min=0, metavar="N", help="The most results to show.")] = 20,
+    offset: Annotated[int, typer.Option(min=0, metavar="N", help="Results to pass over first.")] = 0,
+    facets: Annotated[bool, switch("Count the matches by type, licence and so on instead.", "--facets")] = False,
     data: Data = None,
     json: Json = False,
+    **filters: Unpack[FilterFlags],
 ) -> None:
-    """Find diagrams by words, by example and by filters. Filters may be repeated."""
+    """Find diagrams by words, by example and by filters."""
     with open_atlas(data) as atlas:
-        results = atlas.search(
-            " ".join(text or ()),
-            like=like,
-            limit=0 if facets else limit,
-            offset=offset,
-            facets=facets,
-            **filters_in(context),
-        )
+        words, limit = " ".join(text or ()), 0 if facets else limit
+        results = atlas.search(words, like=like, limit=limit, offset=offset, facets=facets, **filters)
     if results.forgiven:
         complain("Nothing has exactly those words, so these allow for a slip or a missing word.")
     if results.unmodelled:
@@ -65,12 +46,6 @@ def search(
         complain("No diagram matches. `umlatlas stats` shows what the atlas holds.")
     elif len(results.hits) < results.total and not facets:
         complain(f"{len(results.hits):,} of {counted(results.total, 'diagram')}; --limit and --offset give the rest.")
-
-
-def filters_in(context: typer.Context) -> Any:
-    from umlatlas.indexer.filters import Filters
-
-    return {name: value for name, value in context.params.items() if name in Filters.__optional_keys__}
 
 
 def _print_facets(results: Results, json: bool) -> None:
@@ -101,7 +76,7 @@ def _whereabouts(diagram: Diagram) -> str:
 
 
 def show(id: Id, data: Data = None, json: Json = False) -> None:
-    """One diagram: its verdict, its file and everywhere it was seen."""
+    """Show one diagram: its type, its file and everywhere it was seen."""
     with open_atlas(data) as atlas:
         print_diagram(atlas.show(id), json)
 

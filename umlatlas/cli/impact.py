@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import asdict, astuple
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypedDict, Unpack
 
 import typer
 
-from umlatlas.cli.options import Json
-from umlatlas.cli.output import complain, counted, plain, print_json, print_table
+from umlatlas.cli.options import Json, panel, unpacked
+from umlatlas.cli.output import complain, counted, plain, print_json, print_result, print_table
 from umlatlas.errors import UsageError
 
 if TYPE_CHECKING:
@@ -16,63 +16,66 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Predict which components a change request will touch.")
 
-_METHODS, _ENCODINGS = "blend|nn|br|lp|rakel|frequency", "word2vec|ngrams"
+_METHODS = "blend, frequency, or a published one: nn, br, lp or rakel."
+_ENCODINGS = "How the published methods see a text: word2vec or ngrams."
 _COMPONENTS_SHOWN = 8
 _REASON_WIDTH = 90
 
 History = Annotated[
     Path, typer.Argument(metavar="CSV|REPO", help="A CSV with text, components and perhaps date; or a git repository.")
 ]
-Under = Annotated[str, typer.Option(metavar="FOLDER", help="Only this folder of the repository.", show_default=False)]
-Depth = Annotated[
-    int | None, typer.Option(metavar="N", help="Components lie this many folders down.", show_default="by the layout")
-]
-Mapping = Annotated[Path | None, typer.Option(metavar="CSV", help="The component of each path or pattern.")]
-Newest = Annotated[int | None, typer.Option(metavar="N", help="Read so many rows or commits.", show_default="30,000")]
 Range = Annotated[
     float | None, typer.Option("--range", metavar="0..1", help="The share of components to review.", show_default="0.3")
 ]
 
+_reading = panel("What to read")
+
+
+class HistoryFlags(TypedDict):
+    under: Annotated[str | None, _reading("Only this folder of the repository.", metavar="FOLDER")]
+    depth: Annotated[
+        int | None, _reading("Components lie this many folders down.", metavar="N", show_default="by the layout")
+    ]
+    mapping: Annotated[Path | None, _reading("The component of each path or pattern.", metavar="CSV")]
+    newest: Annotated[int | None, _reading("Only the newest N rows or commits.", metavar="N", show_default="30,000")]
+
 
 @app.command()
+@unpacked
 def learn(
     history: History,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The file to write.")],
-    under: Under = "",
-    depth: Depth = None,
-    mapping: Mapping = None,
-    newest: Newest = None,
-    method: Annotated[str, typer.Option(metavar=_METHODS, help="nn, br, lp and rakel are the paper's.")] = "blend",
-    encoding: Annotated[
-        str | None, typer.Option(metavar=_ENCODINGS, help="For the paper's methods.", show_default="word2vec")
-    ] = None,
-    as_json: Json = False,
+    output: Annotated[Path, typer.Option("--out", "--output", "-o", metavar="MODEL", help="The file to write.")],
+    method: Annotated[str, typer.Option(metavar="NAME", help=_METHODS)] = "blend",
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help=_ENCODINGS, show_default="word2vec")] = None,
+    json: Json = False,
+    **flags: Unpack[HistoryFlags],
 ) -> None:
-    """Learn from past changes."""
+    """Learn from past changes which components a request touches."""
     from umlatlas import impact
     from umlatlas.impact.model import check_replaceable
 
     check_replaceable(output)
-    changes = impact.read_history(history, under=under, depth=depth, mapping=mapping, newest=newest)
+    changes = impact.read_history(history, **flags)
     impact.learn(changes, method, encoding).save(output)
     counts = Counter(name for change in changes for name in change.components)
-    if as_json:
-        print_json({"model": str(output), "changes": len(changes), "components": dict(counts.most_common())})
-        return
-    print(f"Learned from {counted(len(changes), 'change')} to {len(counts):,} components, and wrote {plain(output)}.")
-    print(plain(f"Most changed: {', '.join(f'{name} ({n:,})' for name, n in counts.most_common(_COMPONENTS_SHOWN))}"))
+    print_result(
+        {"model": str(output), "changes": len(changes), "components": dict(counts.most_common())},
+        json,
+        f"Learned from {counted(len(changes), 'change')} to {len(counts):,} components, and wrote {output}.",
+        f"Most changed: {', '.join(f'{name} ({n:,})' for name, n in counts.most_common(_COMPONENTS_SHOWN))}",
+    )
 
 
 @app.command()
 def predict(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="From `impact learn`.")],
-    text: Annotated[list[str] | None, typer.Argument(metavar="[TEXT]", help="A change request.")] = None,
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="The file that `impact learn` wrote.")],
+    text: Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="A change request.")] = None,
     table: Annotated[Path | None, typer.Option("--from", metavar="CSV", help="Requests, in a column `text`.")] = None,
     candidate_range: Range = None,
     threshold: Annotated[
         float | None, typer.Option(metavar="0..1", help="Instead, review what scores at least this.")
     ] = None,
-    as_json: Json = False,
+    json: Json = False,
 ) -> None:
     """Rank the components for a request, with similar past changes as reasons."""
     from umlatlas import impact
@@ -83,7 +86,7 @@ def predict(
     requests = impact.read_requests(table) if table else [("", " ".join(text or []))]
     for number, (name, request) in enumerate(requests):
         prediction = learned.predict(request, candidate_range, threshold)
-        if as_json:
+        if json:
             print_json(({"id": name} if table else {}) | asdict(prediction))
             continue
         if table:
@@ -92,21 +95,17 @@ def predict(
 
 
 @app.command()
+@unpacked
 def evaluate(
     history: History,
-    under: Under = "",
-    depth: Depth = None,
-    mapping: Mapping = None,
-    newest: Newest = None,
-    method: Annotated[
-        list[str] | None, typer.Option(metavar=_METHODS, help="May be repeated.", show_default="all")
-    ] = None,
+    method: Annotated[list[str] | None, typer.Option(metavar="NAME", help=_METHODS, show_default="all")] = None,
     encoding: Annotated[
-        list[str] | None, typer.Option(metavar=_ENCODINGS, help="May be repeated.", show_default="word2vec")
+        list[str] | None, typer.Option(metavar="NAME", help=_ENCODINGS, show_default="word2vec")
     ] = None,
     candidate_range: Range = None,
     plot: Annotated[Path | None, typer.Option(metavar="SVG", help="Plot missing rate against candidate range.")] = None,
-    as_json: Json = False,
+    json: Json = False,
+    **flags: Unpack[HistoryFlags],
 ) -> None:
     """Compare the methods: learn from the oldest four fifths of a history, and predict the rest."""
     from umlatlas import impact
@@ -114,15 +113,15 @@ def evaluate(
 
     if plot:
         check_plot_name(plot)
-    changes = impact.read_history(history, under=under, depth=depth, mapping=mapping, newest=newest)
+    changes = impact.read_history(history, **flags)
     results = []
     for result in impact.evaluate(changes, method or (), encoding or (), candidate_range):
         results.append(result)
-        if as_json:
+        if json:
             print_json(result)
         else:
             complain(f"Evaluated {result.name}")
-    if not as_json:
+    if not json:
         print(
             f"Learned from the oldest {results[0].learned_from:,} changes, tested on the next {results[0].tested_on:,}."
         )

@@ -1,63 +1,83 @@
 """Options that several commands share, and the atlas that they describe."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict, TypeVar, get_args
 
 import typer
+
+from umlatlas.settings import described
 
 if TYPE_CHECKING:
     from umlatlas.atlas import Atlas
 
-Data = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="The atlas.", show_default="./atlas")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
-Model = Annotated[Path | None, typer.Option(metavar="FILE", help="A model from `train`, instead of the shipped one.")]
-Device = Annotated[
-    str | None, typer.Option(metavar="auto|cpu|cuda", help="Where the network runs.", show_default="auto")
-]
-Workers = Annotated[int | None, typer.Option(help="Decoder processes.", show_default="one a core")]
-Keep = Annotated[list[str] | None, typer.Option(metavar="TYPE", help="Keep this type too, such as er or istar.")]
-Sources = Annotated[
-    list[str] | None,
-    typer.Argument(metavar="[SOURCE]...", help="A folder, a file, owner/name, org:NAME, search:QUERY, all: or a URL."),
-]
-Lists = Annotated[list[Path] | None, typer.Option("--from", metavar="FILE", help="A list of sources, or a manifest.")]
-Depth = Annotated[int | None, typer.Option(help="Links to follow from a start page.", show_default="8")]
-Forks = Annotated[bool, typer.Option("--forks", help="Also take the forks in GitHub's lists.")]
-Wikis = Annotated[bool, typer.Option("--wikis", help="Also take each GitHub repository's wiki.")]
-Lfs = Annotated[bool, typer.Option("--lfs", help="Also fetch from Git LFS, which spends the owner's bandwidth.")]
-Sample = Annotated[int | None, typer.Option(metavar="N", help="Visit only a random sample of the sources.")]
-SampleSeed = Annotated[int | None, typer.Option(metavar="S", help="Fixes the sample, and shuffles the order.")]
-Until = Annotated[list[str] | None, typer.Option(metavar="[TYPE=]N", help="Stop when the atlas keeps so many.")]
-MaxTime = Annotated[str | None, typer.Option(metavar="TIME", help="Stop after this long, such as 45m or 6h.")]
-MaxDisk = Annotated[str | None, typer.Option(metavar="SIZE", help="Stop after storing this much, such as 20GB.")]
-Queue = Annotated[bool, typer.Option("--queue", help="Leave the work to the cluster's workers.")]
-Types = Annotated[
-    list[str] | None,
-    typer.Option("--type", "-t", metavar="TYPE", help="A type, or structure, behaviour or interaction."),
-]
-Words = Annotated[
-    list[str] | None, typer.Argument(metavar="[TEXT]", help="Words in the picture, its path or its caption.")
-]
-NoText = Annotated[bool, typer.Option("--no-text", help="Leave the words inside pictures for `read`.")]
-Like = Annotated[str | None, typer.Option(metavar="IMAGE|ID", help="The diagrams that look most like this one.")]
-Licences = Annotated[
-    list[str] | None, typer.Option("--licence", "--license", metavar="SPDX", help="Such as MIT, permissive or unknown.")
-]
-Origins = Annotated[
-    list[str] | None, typer.Option("--source", metavar="SOURCE", help="owner/name, a site's host or a folder.")
-]
-Owners = Annotated[list[str] | None, typer.Option("--owner", metavar="NAME", help="A repository's owner.")]
-Languages = Annotated[
-    list[str] | None, typer.Option("--language", metavar="NAME", help="A repository's main language.")
-]
-Sizes = Annotated[list[str] | None, typer.Option("--size", metavar="small|medium|large", help="From 600 and 1,600 px.")]
-Years = Annotated[list[str] | None, typer.Option("--year", metavar="YEAR", help="First seen in this year.")]
-MinConfidence = Annotated[float | None, typer.Option(metavar="0..1", help="At least this confidence.")]
-Since = Annotated[str | None, typer.Option(metavar="DATE", help="First seen on this day or later.")]
-Before = Annotated[str | None, typer.Option(metavar="DATE", help="First seen before this day.")]
-Reviewed = Annotated[bool | None, typer.Option("--reviewed/--unreviewed", help="Whether a person gave the label.")]
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def unpacked(command: Command) -> Command:
+    """Shows Typer each key of `**flags: Unpack[SomeFlags]` as an option, so that commands can share a set of them."""
+    *own, shared = (signature := inspect.signature(command)).parameters.values()
+    for name, option in get_args(shared.annotation)[0].__annotations__.items():
+        default = False if get_args(option)[0] is bool else None
+        own.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=option))
+    vars(command)["__signature__"] = signature.replace(parameters=own)
+    return command
+
+
+def switch(help: str, *names: str, **details: Any) -> Any:
+    return typer.Option(*names, help=help, metavar="", **details)  # or --help would seem to ask for a <bool>
+
+
+def panel(title: str) -> Callable[..., Any]:
+    """Makes options that --help lists under a title of their own."""
+    return lambda help, *names, metavar="", **details: typer.Option(
+        *names, help=help, metavar=metavar, rich_help_panel=title, **details
+    )
+
+
+def setting(name: str, metavar: str = "", under: str | None = None) -> Any:
+    about, default = described(name)
+    return typer.Option(f"--{name}", metavar=metavar, help=about, show_default=default or False, rich_help_panel=under)
+
+
+Data = Annotated[Path | None, setting("data", "DIR")]
+Model = Annotated[Path | None, setting("model", "FILE")]
+Device = Annotated[str | None, setting("device", "NAME")]
+Workers = Annotated[int | None, setting("workers", "N")]
+Json = Annotated[bool, switch("Print JSON Lines.", "--json")]
 Rater = Annotated[str | None, typer.Option(metavar="NAME", help="Who gives the labels.", show_default="your login")]
 Id = Annotated[str, typer.Argument(metavar="ID", help="An id from `search`; its first few digits are enough.")]
+Words = Annotated[
+    list[str] | None, typer.Argument(metavar="TEXT", help="Words in the picture, its path or its caption.")
+]
+Like = Annotated[str | None, typer.Option(metavar="IMAGE|ID", help="The diagrams that look most like this one.")]
+
+_filter = panel("Filters")
+
+
+class FilterFlags(TypedDict):
+    type: Annotated[
+        list[str] | None,
+        _filter("A type, such as class; or structure, behaviour or interaction.", "--type", "-t", metavar="TYPE"),
+    ]
+    licence: Annotated[
+        list[str] | None,
+        _filter(
+            "The repository's licence, such as MIT; or permissive or unknown.", "--licence", "--license", metavar="SPDX"
+        ),
+    ]
+    source: Annotated[list[str] | None, _filter("owner/name, a site's host or a folder.", "--source", metavar="SOURCE")]
+    owner: Annotated[list[str] | None, _filter("The repository's owner.", metavar="NAME")]
+    language: Annotated[list[str] | None, _filter("The repository's main language.", metavar="NAME")]
+    size: Annotated[
+        list[str] | None, _filter("small; medium, from 600 px; or large, from 1,600.", "--size", metavar="SIZE")
+    ]
+    year: Annotated[list[str] | None, _filter("First seen by a crawl in this year.", "--year", metavar="YEAR")]
+    since: Annotated[str | None, _filter("First seen on this day, such as 2026-03-31, or later.", metavar="DATE")]
+    before: Annotated[str | None, _filter("First seen before this day.", metavar="DATE")]
+    min_confidence: Annotated[float | None, _filter("At least this confidence in the type.", metavar="0..1")]
+    reviewed: Annotated[bool | None, _filter("Whether a person gave the type.", "--reviewed/--unreviewed")]
 
 
 def open_atlas(data: Path | None = None, **settings: Any) -> "Atlas":

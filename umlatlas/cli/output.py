@@ -40,6 +40,13 @@ def print_json(record: Any) -> None:
     print(json.dumps(record if isinstance(record, dict) else asdict(record)))
 
 
+def print_result(record: Any, as_json: bool, *lines: str) -> None:
+    if as_json:
+        print_json(record)
+    else:
+        print(*map(plain, lines), sep="\n")
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Only the last column wraps, and only on a terminal, so that ids and links can be copied and searched."""
     from rich.console import Console

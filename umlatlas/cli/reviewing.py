@@ -5,8 +5,17 @@ from typing import Annotated
 
 import typer
 
-from umlatlas.cli.options import Data, Json, Rater, open_atlas
-from umlatlas.cli.output import complain, complain_of_each, counted, plain, print_json, print_table, progress_display
+from umlatlas.cli.options import Data, Json, Rater, open_atlas, switch
+from umlatlas.cli.output import (
+    complain,
+    complain_of_each,
+    counted,
+    plain,
+    print_json,
+    print_result,
+    print_table,
+    progress_display,
+)
 from umlatlas.records import Estimate, ReviewReport, Sample, Stratum
 
 app = typer.Typer(no_args_is_help=True, help="Check labels, alone or blind with others. `serve` has the page for it.")
@@ -19,9 +28,11 @@ _MOST_LISTED = 20
 def next_pictures(
     sample: SampleName = None,
     rater: Rater = None,
-    type: Annotated[str | None, typer.Option("--type", "-t", help="Only those that the model gave this type.")] = None,
-    disputed: Annotated[bool, typer.Option("--disputed", help="The disagreements to settle.")] = False,
-    limit: Annotated[int, typer.Option("--limit", "-n", min=0, help="The most to show.")] = 20,
+    type: Annotated[
+        str | None, typer.Option("--type", "-t", metavar="TYPE", help="Only those that the model gave this type.")
+    ] = None,
+    disputed: Annotated[bool, switch("List the disagreements to settle instead.", "--disputed")] = False,
+    limit: Annotated[int, typer.Option("--limit", "-n", min=0, metavar="N", help="The most to show.")] = 20,
     data: Data = None,
     json: Json = False,
 ) -> None:
@@ -29,25 +40,22 @@ def next_pictures(
     with open_atlas(data) as atlas:
         queue = atlas.review.queue(limit, type=type, sample=sample, rater=rater, disputed=disputed)
     for each in queue.pictures:
-        if json:
-            print_json(each)
-        else:
-            guesses = (f"{name} {share:.2f}" for name, share in each.probabilities.items())
-            print(plain(f"{each.id[:12]}  {_said(each.labels) or ', '.join(guesses)}").rstrip())
+        guesses = (f"{name} {share:.2f}" for name, share in each.probabilities.items())
+        print_result(each, json, f"{each.id[:12]}  {_said(each.labels) or ', '.join(guesses)}".rstrip())
     complain(f"{counted(queue.left, 'picture')} to review.")
 
 
 @app.command()
 def sample(
-    name: Annotated[str, typer.Argument(metavar="NAME")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="What the sample is called.")],
     size: Annotated[int, typer.Option(metavar="N", help="How many pictures.")] = 200,
     seed: Annotated[int, typer.Option(metavar="S", help="The same atlas and seed give the same sample.")] = 0,
-    suggest: Annotated[bool, typer.Option("--suggest", help="Show raters the model's verdict.")] = False,
+    suggest: Annotated[bool, switch("Show raters the model's verdict.", "--suggest")] = False,
     unlabelled: Annotated[
-        bool, typer.Option("--unlabelled", help="Only pictures with no label yet, to test a model trained on the rest.")
+        bool, switch("Only pictures with no label yet, to test a model trained on the rest.", "--unlabelled")
     ] = False,
-    fetch: Annotated[bool, typer.Option("--fetch", help="Draw from all rejects, and crawl for their pixels.")] = False,
-    delete: Annotated[bool, typer.Option("--delete", help="Delete the sample instead. Its labels stay.")] = False,
+    fetch: Annotated[bool, switch("Draw from all rejects, and crawl for their pixels.", "--fetch")] = False,
+    delete: Annotated[bool, switch("Delete the sample instead. Its labels stay.", "--delete")] = False,
     data: Data = None,
     json: Json = False,
 ) -> None:
@@ -61,11 +69,9 @@ def sample(
             drawn = atlas.review.sample(
                 name, size, seed=seed, suggests=suggest, unlabelled=unlabelled, fetch=fetch, on_progress=on_progress
             )
-    if json:
-        print_json(drawn)
-    else:
-        print(f"Drew {drawn.size:,} of {counted(sum(drawn.strata.values()), 'picture')} as {drawn.name}.")
-        print("Label them at /review of `umlatlas serve`, or in a sheet from `umlatlas review export --blank`.")
+    said = f"Drew {drawn.size:,} of {counted(sum(drawn.strata.values()), 'picture')} as {drawn.name}."
+    next_step = "Label them at /review of `umlatlas serve`, or in a sheet from `umlatlas review export --blank`."
+    print_result(drawn, json, said, next_step)
 
 
 @app.command()
@@ -73,9 +79,12 @@ def samples(data: Data = None, json: Json = False) -> None:
     """List the samples, and how far each rater is."""
     with open_atlas(data) as atlas:
         drawn = atlas.review.samples()
-    for each in drawn if json else ():
-        print_json(each)
-    if not json:
+    if json:
+        for each in drawn:
+            print_json(each)
+    elif not drawn:
+        complain("There are no samples. Draw one with `umlatlas review sample NAME`.")
+    else:
         print_table(("sample", "size", "seed", "drawn", "labelled"), map(_sample_row, drawn))
 
 
@@ -85,11 +94,13 @@ def _sample_row(each: Sample) -> tuple[object, ...]:
 
 @app.command()
 def report(
-    sample: Annotated[str | None, typer.Argument(metavar="[SAMPLE]", help="Without one, all labels.")] = None,
+    sample: Annotated[
+        str | None, typer.Argument(metavar="SAMPLE", help="A sample's name. Without one, all labels count.")
+    ] = None,
     data: Data = None,
     json: Json = False,
 ) -> None:
-    """The raters' agreement and disagreements; for a sample, also the atlas's precision and recall."""
+    """Report how far the raters agree; for a sample, also the atlas's precision and recall."""
     with open_atlas(data) as atlas:
         found = atlas.review.report(sample)
     if json:
@@ -145,7 +156,7 @@ def _said(labels: dict[str, str]) -> str:
 def export_labels(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A new CSV file.")],
     sample: SampleName = None,
-    blank: Annotated[bool, typer.Option("--blank", help="A sample's pictures with no labels, to fill in.")] = False,
+    blank: Annotated[bool, switch("A sample's pictures with no labels, to fill in.", "--blank")] = False,
     data: Data = None,
 ) -> None:
     """Write the labels, with their raters and times, as CSV."""
@@ -164,10 +175,9 @@ def import_labels(
     """Take labels from CSV. Those that the atlas has already are passed over."""
     with open_atlas(data) as atlas:
         done = atlas.review.import_labels(file, rater)
-    if json:
-        print_json(done)
-    else:
-        print(f"Imported {counted(done.labels, 'label')}; the atlas had {done.unchanged:,} more already.")
+    print_result(
+        done, json, f"Imported {counted(done.labels, 'label')}; the atlas had {done.unchanged:,} more already."
+    )
     if done.disputed:
         complain(f"{counted(done.disputed, 'disagreement')} to settle, which `umlatlas review report` lists.")
     complain_of_each([f"Passed over {each.source}: {each.error}" for each in done.unknown], len(done.unknown), "--json")
@@ -179,7 +189,4 @@ def undo(data: Data = None, json: Json = False) -> None:
     """Take back the latest label, screenful or import, whoever gave it."""
     with open_atlas(data) as atlas:
         done = atlas.review.undo()
-    if json:
-        print_json(done)
-    else:
-        print(f"Took back {counted(done.labels, 'label')}.")
+    print_result(done, json, f"Took back {counted(done.labels, 'label')}.")

@@ -3,67 +3,45 @@
 import signal
 import sys
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Unpack
 
 import typer
 
-from umlatlas.cli import options
 from umlatlas.cli.accounting import print_runs
-from umlatlas.cli.options import Data, Device, Json, Model, Workers, open_atlas
-from umlatlas.cli.output import complain, print_json, print_table, progress_display
+from umlatlas.cli.options import Data, Device, Json, Model, Workers, open_atlas, switch, unpacked
+from umlatlas.cli.output import complain, print_json, print_result, print_table, progress_display
+from umlatlas.cli.planning import PlanFlags, Queue, Sources, atlas_and_plan
 from umlatlas.records import Run
-
-if TYPE_CHECKING:
-    from umlatlas.crawler.plan import Plan
 
 app = typer.Typer(no_args_is_help=True, help="Crawl again and again, at set times.")
 
-Name = Annotated[str, typer.Argument(metavar="NAME")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="What the schedule is called.")]
 _SECONDS_BETWEEN_LOOKS = 2
 
 
 @app.command()
+@unpacked
 def add(
     name: Name,
     cron: Annotated[str, typer.Option(metavar="EXPR", help="When: '30 2 * * *' is 02:30 every night.")],
-    sources: options.Sources = None,
-    lists: options.Lists = None,
-    timezone: Annotated[str | None, typer.Option(metavar="ZONE", show_default="this machine's")] = None,
+    sources: Sources = None,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="For --cron, such as Europe/Paris.", show_default="the local one")
+    ] = None,
+    queue: Queue = False,
     data: Data = None,
-    keep: options.Keep = None,
-    depth: options.Depth = None,
-    forks: options.Forks = False,
-    wikis: options.Wikis = False,
-    lfs: options.Lfs = False,
-    sample: options.Sample = None,
-    seed: options.SampleSeed = None,
-    until: options.Until = None,
-    max_time: options.MaxTime = None,
-    max_disk: options.MaxDisk = None,
-    queue: options.Queue = False,
-    no_text: options.NoText = False,
     json: Json = False,
+    **flags: Unpack[PlanFlags],
 ) -> None:
     """Store a recurring crawl in the atlas. `schedule run` carries it out."""
-    atlas = open_atlas(data, keep=keep, depth=depth, forks=forks or None, wikis=wikis or None, lfs=lfs or None)
-    plan: Plan = {
-        "lists": lists,
-        "sample": sample,
-        "seed": seed,
-        "until": until,
-        "max_time": max_time,
-        "max_disk": max_disk,
-        "text": not no_text,
-    }
-    schedule = atlas.schedules.add(name, cron, *sources or (), timezone=timezone, queue=queue, **plan)
-    if json:
-        print_json(schedule)
-    else:
-        print(f"{name} is first due at {schedule.due}. Leave `umlatlas schedule run` running to carry it out.")
+    atlas, plan = atlas_and_plan(data, flags)
+    added = atlas.schedules.add(name, cron, *sources or (), timezone=timezone, queue=queue, **plan)
+    said = f"{name} is first due at {added.due}. Leave `umlatlas schedule run` running to carry it out."
+    print_result(added, json, said)
 
 
 @app.command("list")
-def list_(data: Data = None, json: Json = False) -> None:
+def list_all(data: Data = None, json: Json = False) -> None:
     """Show the schedules, soonest first."""
     schedules = open_atlas(data).schedules.all()
     if json:
@@ -92,12 +70,13 @@ def list_(data: Data = None, json: Json = False) -> None:
 def remove(name: Name, data: Data = None) -> None:
     """Remove a schedule. What it collected stays."""
     open_atlas(data).schedules.remove(name)
+    complain(f"Removed the schedule {name}.")
 
 
 @app.command()
 def run(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Run this one now, and exit.")] = None,
-    once: Annotated[bool, typer.Option("--once", help="Run those that are due, and exit.")] = False,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="Run this one now, and exit.")] = None,
+    once: Annotated[bool, switch("Run those that are due, and exit.", "--once")] = False,
     data: Data = None,
     model: Model = None,
     device: Device = None,

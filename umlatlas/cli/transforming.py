@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from umlatlas.cli.options import Json
-from umlatlas.cli.output import complain, complain_of_each, counted, print_json, progress_display
+from umlatlas.cli.options import Json, switch
+from umlatlas.cli.output import complain, complain_of_each, counted, print_json, print_result, progress_display
 from umlatlas.records import OnProgress
 
 if TYPE_CHECKING:
@@ -26,9 +26,11 @@ def learn(
     pairs: Annotated[Path, typer.Argument(metavar="PAIRS.jsonl", help='{"input": TREE, "output": TREE} on each line.')],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="MODEL", help="The file to write.")],
     recipe: Annotated[
-        str, typer.Option(metavar="pointer|tree-lstm", help="tree-lstm is the paper's network, to compare with.")
+        str, typer.Option(metavar="NAME", help="pointer, or tree-lstm: a published network, to compare with.")
     ] = "pointer",
-    seed: Annotated[int, typer.Option(min=0, max=2**31, help="Fixes the pairs set aside and the first weights.")] = 0,
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**31, metavar="S", help="Fixes the pairs set aside and the first weights.")
+    ] = 0,
     json: Json = False,
 ) -> None:
     """Learn from pairs of models, and report the accuracy on some that are set aside."""
@@ -40,11 +42,8 @@ def learn(
         learned = transform.learn(pairs, recipe=recipe, seed=seed, on_progress=on_progress)
     learned.save(out)
     complain_of_each(learned.report.notes, len(learned.report.notes), "--json")
-    if json:
-        print_json(learned.report)
-    else:
-        print(f"Learned from {counted(learned.report.learned_from, 'pair')}, and saved as {out}.")
-        print(_accuracy(learned.report))
+    said = f"Learned from {counted(learned.report.learned_from, 'pair')}, and saved as {out}."
+    print_result(learned.report, json, said, _accuracy(learned.report))
     _warn_if_poor(learned.report)
 
 
@@ -72,12 +71,12 @@ def _warn_if_poor(report: "Report") -> None:
 
 @app.command()
 def apply(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="From `transform learn`.")],
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="The file that `transform learn` wrote.")],
     inputs: Annotated[
         Path,
         typer.Argument(metavar="INPUTS", help="A tree on each line, or class models from `extract`. - is stdin."),
     ],
-    json: Annotated[bool, typer.Option("--json", help="Add `confidence` and `warnings` to each tree.")] = False,
+    json: Annotated[bool, switch("Add `confidence` and `warnings` to each tree.", "--json")] = False,
 ) -> None:
     """Print each input's output, as one tree a line. Warnings go to stderr."""
     from umlatlas import transform

@@ -16,7 +16,7 @@ _SWEEPING_SHARE = 0.25
 def read_history(
     source: Path | str,
     *,
-    under: str = "",
+    under: str | None = None,
     depth: int | None = None,
     mapping: Path | str | None = None,
     newest: int | None = None,
@@ -31,7 +31,7 @@ def read_history(
         raise UsageError(f"There is no {source}. Give a CSV file or a repository on this machine; clone a remote one.")
     if source.is_dir():
         component_of = by_mapping(Path(mapping)) if mapping else by_depth(depth) if depth else None
-        return _from_git(Repository(source), under, component_of, newest)
+        return _from_git(Repository(source), under or "", component_of, newest)
     if under or depth or mapping:
         raise UsageError("--under, --depth and --mapping are for a repository. A CSV file names its own components.")
     return read_changes(source)[-newest:]
