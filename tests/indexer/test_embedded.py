@@ -152,3 +152,31 @@ def test_a_killed_writer_changes_nothing(index, die):
     with index.rebuilding() as fresh:
         put(fresh, document("c", "order"))
     assert matching(index, "order") == "c"
+
+
+def test_a_purge_leaves_nothing_of_removed_documents_on_disk(index, other, tmp_path):
+    def crowd(start):
+        return [
+            document(str(at), f"order w{at}x", source=f"s{at}", vector=vector(at % 99, 9))
+            for at in range(start, start + 700)
+        ]
+
+    put(index, *crowd(0), document("xyzzyid", "order plughold", source="s1 frobozzold"))
+    put(index, document("xyzzyid", "order plughnew", source="frobozznew", vector=b"zorkmidvector"), *crowd(700))
+    put(index, gone=["xyzzyid"])
+    queries = EVERYTHING, parse_query("w5x"), Query(among={"source": ("s1", "s1399")}), Query(like=vector(3, 4))
+    before = [other.search(query, 50, with_facets=True) for query in queries]
+
+    def traces():
+        held = b"".join(file.read_bytes() for file in tmp_path.glob(f"{layout.INDEX}*"))
+        return [word for word in (b"xyzzy", b"lugh", b"robozz", b"zorkmid") if word in held]
+
+    assert len(traces()) == 4
+    index.purge()
+    assert traces() == []
+    assert [other.search(query, 50, with_facets=True) for query in queries] == before
+    put(index, document("back", "plughnew", source="frobozznew elsewhere"))
+    assert other.search(parse_query("plughnew"), 1, with_facets=True).facets["source"] == {
+        "elsewhere": 1,
+        "frobozznew": 1,
+    }

@@ -1,7 +1,7 @@
 """Arrays that only grow: chunks in the file, and copies in memory that read just what is new."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -20,14 +20,23 @@ _END = b"\xff"
 def append(connection: sa.Connection, array: str, data: bytes) -> None:
     if not data:
         return
-    run = connection.exec_driver_sql
     last = "SELECT stop, length(data) FROM chunks WHERE array = ? ORDER BY stop DESC LIMIT 1"
-    stop, size = run(last, (array,)).first() or (0, 0)
-    chunk = data
-    if 0 < size < _SMALL_CHUNK:
-        chunk = b"".join([*chunks(connection, array, stop - size), data])
-        run("DELETE FROM chunks WHERE array = ? AND stop = ?", (array, stop))
-    run("INSERT INTO chunks VALUES (?, ?, ?, ?)", (array, stop + len(data), zlib.crc32(chunk), chunk))
+    stop, size = connection.exec_driver_sql(last, (array,)).first() or (0, 0)
+    _put(
+        connection, array, stop + len(data), _taken(connection, array, stop) + data if 0 < size < _SMALL_CHUNK else data
+    )
+
+
+def rewrite(connection: sa.Connection, array: str, shorten: Callable[[Iterator[bytes]], Iterator[bytes]]) -> None:
+    """`shorten` gives one chunk for each that it gets, and no longer, so that the new never overtake the old."""
+    stops = (
+        connection.exec_driver_sql("SELECT stop FROM chunks WHERE array = ? ORDER BY stop", (array,)).scalars().all()
+    )
+    written, pending = 0, b""
+    for number, data in enumerate(shorten(_taken(connection, array, stop) for stop in stops), 1):
+        if (pending := pending + data) and (len(pending) >= _SMALL_CHUNK or number == len(stops)):
+            _put(connection, array, written := written + len(pending), pending)
+            pending = b""
 
 
 def chunks(connection: sa.Connection, array: str, start: int = 0) -> Iterator[bytes]:
@@ -35,9 +44,26 @@ def chunks(connection: sa.Connection, array: str, start: int = 0) -> Iterator[by
     sql = "SELECT stop, checksum, data FROM chunks WHERE array = ? AND stop > ? ORDER BY stop"
     with connection.exec_driver_sql(sql, (array, start)) as rows:
         for stop, checksum, data in rows:
-            if zlib.crc32(data) != checksum:
-                raise UnusableIndex
-            yield data[start - stop :]
+            yield _checked(checksum, data)[start - stop :]
+
+
+def _put(connection: sa.Connection, array: str, stop: int, data: bytes) -> None:
+    connection.exec_driver_sql("INSERT INTO chunks VALUES (?, ?, ?, ?)", (array, stop, zlib.crc32(data), data))
+
+
+def _taken(connection: sa.Connection, array: str, stop: int) -> bytes:
+    sql = "DELETE FROM chunks WHERE array = ? AND stop = ? RETURNING checksum, data"
+    return _checked(*connection.exec_driver_sql(sql, (array, stop)).one())
+
+
+def _checked(checksum: int, data: bytes) -> bytes:
+    if zlib.crc32(data) != checksum:
+        raise UnusableIndex
+    return data
+
+
+def unpacked(data: bytes) -> list[str]:
+    return [each.decode() for each in data.split(_END)[:-1]]
 
 
 def packed(strings: Iterable[str]) -> bytes:

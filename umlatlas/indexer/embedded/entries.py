@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import reduce
 from operator import xor
 from pathlib import Path
@@ -11,12 +11,13 @@ import numpy as np
 import sqlalchemy as sa
 
 from umlatlas import layout
-from umlatlas.catalog.untouched import Untouched, damage_behind, flaws_in
+from umlatlas.catalog.damage import damage_behind, flaws_in
+from umlatlas.catalog.database import Database
 from umlatlas.classifier.descriptor_format import DIMENSIONS
 from umlatlas.errors import AtlasError
 from umlatlas.indexer.embedded import tables
 from umlatlas.indexer.embedded.arrays import Array, Column, Strings, chunks
-from umlatlas.indexer.embedded.postings import _anywhere
+from umlatlas.indexer.embedded.postings import words_anywhere
 from umlatlas.indexer.entries import DamagedIndex, Entry
 from umlatlas.indexer.interface import FACETS, START, Document, Position
 
@@ -29,13 +30,14 @@ class EmbeddedEntries:
         self._digests = _Digests("")
 
     def position(self) -> Position:
-        with self._snapshot() as (_, state):
-            return state.position if state else START
+        with self._snapshot() as snapshot:
+            return snapshot[1].position if snapshot else START
 
     def verify(self) -> None:
-        with self._snapshot() as (connection, state):
-            if not state:
+        with self._snapshot() as snapshot:
+            if not snapshot:
                 return
+            connection, state = snapshot
             if flaws := flaws_in(connection):
                 raise DamagedIndex(flaws[0])
             run, documents = connection.exec_driver_sql, state.slots - state.removed
@@ -48,9 +50,10 @@ class EmbeddedEntries:
                 raise DamagedIndex("its tables disagree on the number of entries")
 
     def starting_with(self, prefix: str) -> tuple[Position, set[Entry]]:
-        with self._snapshot() as (connection, state):
-            if not state:
+        with self._snapshot() as snapshot:
+            if not snapshot:
                 return START, set()
+            connection, state = snapshot
             if self._digests.epoch != state.epoch:
                 self._digests = _Digests(state.epoch)
             self._digests.catch_up(connection)
@@ -69,32 +72,30 @@ class EmbeddedEntries:
             *((facet, value) for facet in FACETS for value in document.facets[facet]),
             document.vector or 0,
         ]
-        words = f"{_anywhere(document)}\n{' '.join(document.words['names'])}"
+        words = f"{words_anywhere(document)}\n{' '.join(document.words['names'])}"
         return document.id, hash((reduce(xor, map(hash, facts)), words))
 
     def close(self) -> None:
         """Each look opens the file afresh, since a search may have replaced it."""
 
     @contextmanager
-    def _snapshot(self) -> Iterator[tuple[sa.Connection, tables.State | None]]:
-        """There is no state in a file that is missing or in another layout."""
-        database = Untouched(self._path) if self._path.exists() else None
+    def _snapshot(self) -> Iterator[tuple[sa.Connection, tables.State] | None]:
+        """None if the file is missing or in another layout."""
+        if not self._path.exists():
+            yield None
+            return
         try:
-            with database.reading() if database else sa.create_engine("sqlite://").connect() as connection:
-                try:
-                    state = tables.read_state(connection)
-                except tables.UnusableIndex:
-                    state = None
-                yield connection, state
+            with closing(Database(self._path, untouched=True)) as database, database.reading() as connection:
+                snapshot = None
+                with suppress(tables.UnusableIndex):
+                    snapshot = connection, tables.read_state(connection)
+                yield snapshot
         except (tables.UnusableIndex, zlib.error, ValueError, LookupError, sa.exc.NoResultFound) as error:
             raise DamagedIndex("it holds values that make no sense") from error
         except AtlasError as error:
             if not (cause := damage_behind(error)):
                 raise
             raise DamagedIndex(cause) from error
-        finally:
-            if database:
-                database.close()
 
 
 class _Digests:

@@ -1,12 +1,12 @@
 """Facet values as numbers, from 1 up, to filter and count by."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 import sqlalchemy as sa
 
-from umlatlas.indexer.embedded.arrays import Array, Records, Strings, append, packed
+from umlatlas.indexer.embedded.arrays import Array, Records, Strings, append, packed, rewrite, unpacked
 from umlatlas.indexer.embedded.tables import FURTHER, FURTHER_VALUE
 from umlatlas.indexer.interface import MOST_FACET_VALUES
 
@@ -18,14 +18,34 @@ def known_codes(connection: sa.Connection, facet: str, values: Collection[str]) 
 
 
 def give_codes(connection: sa.Connection, facet: str, values: set[str]) -> dict[str, int]:
-    run = connection.exec_driver_sql
     codes = known_codes(connection, facet, values)
     if new := sorted(values - codes.keys()):
-        last = run("SELECT max(code) FROM codes WHERE facet = ?", (facet,)).scalar() or 0
-        codes |= {value: code for code, value in enumerate(new, last + 1)}
-        run("INSERT INTO codes VALUES (?, ?, ?)", [(facet, value, codes[value]) for value in new])
+        codes |= {value: code for code, value in enumerate(new, _last_code(connection, facet) + 1)}
+        connection.exec_driver_sql(
+            "INSERT INTO codes VALUES (?, ?, ?)", [(facet, value, codes[value]) for value in new]
+        )
         append(connection, facet, packed(new))
     return codes
+
+
+def keep_values(connection: sa.Connection, facet: str, codes: Iterable[Array]) -> None:
+    """Any other is blanked, and its code is not used again."""
+    is_used = np.zeros(_last_code(connection, facet) + 1, bool)
+    for some in codes:
+        is_used[some] = True
+
+    def blanked(old: Iterator[bytes]) -> Iterator[bytes]:
+        stays = iter(is_used[1:].data)
+        return (packed(value if next(stays) else "" for value in unpacked(data)) for data in old)
+
+    if unused := [(facet, code) for code in (np.flatnonzero(~is_used[1:]) + 1).tolist()]:
+        rewrite(connection, facet, blanked)
+        # A blob equals no text that could be asked for.
+        connection.exec_driver_sql("UPDATE codes SET value = CAST(code AS BLOB) WHERE facet = ? AND code = ?", unused)
+
+
+def _last_code(connection: sa.Connection, facet: str) -> int:
+    return connection.exec_driver_sql("SELECT max(code) FROM codes WHERE facet = ?", (facet,)).scalar() or 0
 
 
 class Facet:

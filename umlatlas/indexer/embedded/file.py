@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from umlatlas import layout
 from umlatlas.catalog.database import Database
 from umlatlas.catalog.locks import FileLocks
-from umlatlas.errors import AtlasError
+from umlatlas.errors import AtlasError, disk_failures
 from umlatlas.indexer.embedded.tables import State, UnusableIndex, create_tables, read_state
 
 _DAMAGE = "SQLITE_CORRUPT", "SQLITE_NOTADB", "Could not decode"
@@ -56,16 +56,19 @@ class IndexFile:
 
     def become(self, other: "IndexFile") -> None:
         """Copy in one transaction. Renaming would part the file from the log that other processes have open."""
-        with (
-            other.transaction() as (source, _),
-            self._database.named_in_errors(),
-            self._database.engine.connect() as target,
-        ):
-            try:
-                _driver(source).backup(_driver(target))
-            except sqlite3.Error as error:
-                raise AtlasError(f"Cannot replace {self._path}: {error}") from error
-            target.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        with other.transaction() as (source, _), self._rewriting() as target:
+            _driver(source).backup(_driver(target))
+
+    def wipe_free_space(self) -> None:
+        """Deleted rows stay in free pages, and even with `secure_delete` in the gaps of pages that were rearranged."""
+        with self._rewriting() as connection:
+            connection.exec_driver_sql("VACUUM")
+
+    @contextmanager
+    def _rewriting(self) -> Iterator[sa.Connection]:
+        with self._database.named_in_errors(), self._database.engine.connect() as connection:
+            yield connection
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self._database.close()
@@ -77,7 +80,7 @@ class IndexFile:
             return None
 
     def _make_again(self, inode: int | None) -> None:
-        with in_turn(self._path.parent, "index-file"):
+        with in_turn(self._path.parent, "index-file"), disk_failures(f"write to {self._path.parent}"):
             if self._inode() == inode:  # or else another process was quicker
                 for leftover in self._path.parent.glob(f"{self._path.name}-*"):
                     leftover.unlink(missing_ok=True)

@@ -7,20 +7,20 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
+from umlatlas import layout
 from umlatlas.indexer.embedded.answer import Answer
 from umlatlas.indexer.embedded.file import IndexFile, in_turn
 from umlatlas.indexer.embedded.mirror import Mirror
 from umlatlas.indexer.embedded.tables import UnusableIndex
-from umlatlas.indexer.embedded.writing import take_in
+from umlatlas.indexer.embedded.writing import purge, take_in
 from umlatlas.indexer.interface import START, Document, Found, Position, Query
 
 T = TypeVar("T")
-_NEW = "index.new"
 
 
 class EmbeddedIndex:
     def __init__(self, folder: Path, refill: Callable[[], object] = lambda: None) -> None:
-        """A search that finds the file damaged empties it, calls `refill`, and looks again."""
+        """`refill` brings it up to date. A search that finds the file damaged empties it, refills, and looks again."""
         self._folder, self._file, self._refill = folder, IndexFile(folder), refill
         self._mirror: Mirror | None = None
         self._searching = threading.Lock()
@@ -35,11 +35,18 @@ class EmbeddedIndex:
             if state.position == old:
                 take_in(connection, state, new, ids, documents)
 
+    def purge(self) -> None:
+        with self._nobody_rebuilding():  # one that began before the removal would bring it back
+            pass
+        self._refill()
+        with suppress(UnusableIndex):
+            with self._file.transaction(writing=True) as (connection, state):
+                purge(connection, state)
+            self._file.wipe_free_space()
+
     @contextmanager
     def rebuilding(self) -> Iterator["EmbeddedIndex"]:
-        folder = self._folder / _NEW
-        with in_turn(self._folder, "index-rebuilding"):
-            shutil.rmtree(folder, ignore_errors=True)  # left by a process that was killed
+        with self._nobody_rebuilding() as folder:
             try:
                 with closing(EmbeddedIndex(folder)) as fresh:
                     yield fresh
@@ -47,6 +54,12 @@ class EmbeddedIndex:
                     self._file.become(fresh._file)
             finally:
                 shutil.rmtree(folder, ignore_errors=True)
+
+    @contextmanager
+    def _nobody_rebuilding(self) -> Iterator[Path]:
+        with in_turn(self._folder, "index-rebuilding"):
+            shutil.rmtree(folder := self._folder / layout.NEW_INDEX, ignore_errors=True)  # left by a killed process
+            yield folder
 
     def search(self, query: Query, limit: int, offset: int = 0, with_facets: bool = False) -> Found:
         def found(answer: Answer) -> Found:

@@ -24,7 +24,7 @@ def role_word(role: str, name: str) -> str:
     return f"{role}→{name}"
 
 
-def _anywhere(document: Document) -> str:
+def words_anywhere(document: Document) -> str:
     names = document.structure.names if document.structure else {}
     roles = (role_word(role, name) for role in names for name in names[role])
     return " ".join([*map(" ".join, document.words.values()), *roles])
@@ -32,7 +32,7 @@ def _anywhere(document: Document) -> str:
 
 def add_words(connection: sa.Connection, documents: Mapping[int, Document]) -> None:
     run = connection.exec_driver_sql
-    texts = {key: (_anywhere(document), " ".join(document.words["names"])) for key, document in documents.items()}
+    texts = {key: (words_anywhere(document), " ".join(document.words["names"])) for key, document in documents.items()}
     # FTS5 must be told a document's words to forget them, and would keep them uncompressed.
     rows = [(key, documents[key].id, zlib.compress("\n".join(pair).encode(), 1)) for key, pair in texts.items()]
     run("INSERT INTO documents VALUES (?, ?, ?)", rows)
@@ -53,6 +53,15 @@ def remove_words(connection: sa.Connection, ids: Collection[str]) -> list[int]:
             forget = f"INSERT INTO {table} ({table}, rowid, words) VALUES ('delete', ?, ?)"
             run(forget, [(key, pair[number]) for key, pair in texts.items()])
     return list(texts)
+
+
+def purge_words(connection: sa.Connection) -> None:
+    """FTS5 only notes that a document has gone, and keeps its words until it merges the segments that hold them."""
+    run = connection.exec_driver_sql
+    for table in _TABLES:
+        run(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+    run("CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab(main, anywhere, row)")
+    run("DELETE FROM vocabulary WHERE word NOT IN (SELECT term FROM terms)")
 
 
 def possible_phrases(connection: sa.Connection, term: Term) -> list[Phrase]:

@@ -1,4 +1,4 @@
-"""Taking in a batch of changes."""
+"""Taking in a batch of changes, and purging what they removed."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -10,7 +10,7 @@ from umlatlas.indexer.embedded import tables
 from umlatlas.indexer.embedded.arrays import append, packed
 from umlatlas.indexer.embedded.compaction import compact
 from umlatlas.indexer.embedded.facets import give_codes
-from umlatlas.indexer.embedded.postings import add_words, remove_words
+from umlatlas.indexer.embedded.postings import add_words, purge_words, remove_words
 from umlatlas.indexer.embedded.tables import State
 from umlatlas.indexer.interface import FACETS, Document, Position
 
@@ -32,7 +32,14 @@ def take_in(
         slots=state.slots + len(documents),
         removed=state.removed + len(removed),
     )
+    # Compaction waits until the removed are many, so it adds a fixed share to writing.
     tables.write_state(connection, compact(connection, state) if state.removed > state.slots / 3 else state)
+
+
+def purge(connection: sa.Connection, state: State) -> None:
+    """Leaves nothing of removed documents in the tables."""
+    purge_words(connection)
+    tables.write_state(connection, compact(connection, state))
 
 
 def _add_rows(connection: sa.Connection, state: State, documents: Sequence[Document]) -> None:
