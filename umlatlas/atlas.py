@@ -11,7 +11,7 @@ from os import fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from umlatlas.errors import IndexUnavailable, UsageError
+from umlatlas.errors import AtlasError, IndexUnavailable, UsageError
 from umlatlas.records import (
     BackedUp,
     Checked,
@@ -294,8 +294,15 @@ class Atlas:
     @contextmanager
     def keep_indexed(self) -> Iterator[None]:
         """Meanwhile a thread brings the index up to date, and searches do not stop to do so."""
+        from umlatlas.catalog.opening import RefusedCatalog
         from umlatlas.indexer.sync import in_the_background
 
+        try:
+            _ = self.catalog
+        except RefusedCatalog:
+            raise
+        except AtlasError:  # the thread waits for an atlas to be made, or for its server
+            pass
         self._keepers += 1
         try:
             with in_the_background(self.settings):

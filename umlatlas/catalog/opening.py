@@ -8,11 +8,11 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from umlatlas import layout
+from umlatlas.catalog.damage import damage_behind
 from umlatlas.catalog.database import Database
 from umlatlas.catalog.files import FolderStore, S3Store
 from umlatlas.catalog.locks import FileLocks, PostgresqlLocks
 from umlatlas.catalog.tables import images, metadata, sightings
-from umlatlas.catalog.untouched import Untouched, damage_behind, untouched_engine
 from umlatlas.errors import AtlasError, UsageError, disk_failures
 from umlatlas.settings import Settings
 
@@ -23,15 +23,19 @@ HOW_TO_RESTORE = "Restore a backup, as docs/upkeep.md says; or move the file awa
 _VERSION = sa.Table("alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True))
 
 
-class DamagedCatalog(AtlasError):
-    """The catalog's file is cut short or corrupt."""
+class RefusedCatalog(AtlasError):
+    """A newer release or another program made it. Trying again will not help."""
+
+
+class DamagedCatalog(RefusedCatalog):
+    """Its file is cut short or corrupt."""
 
 
 class Catalog(Database):
     def __init__(self, settings: Settings, *, create: bool = False, read_only: bool = False) -> None:
         """Nothing is written before the format is known. With `read_only`, an older format is left as it is."""
         folder, url, file = settings.data, settings.database_url, settings.data / layout.CATALOG
-        super().__init__(url.get_secret_value() if url else file)
+        super().__init__(url.get_secret_value() if url else file, untouched=read_only)
         self.locks = PostgresqlLocks(self) if url else FileLocks(folder / layout.LOCKS)
         place = settings.files_url or str(folder / layout.FILES)
         self.files = S3Store(place) if place.startswith("s3://") else FolderStore(Path(place))
@@ -39,9 +43,7 @@ class Catalog(Database):
             raise UsageError(f"There is no atlas in {folder}. Make one with `umlatlas crawl SOURCE`, or pass --data.")
         try:
             self.format = _format_of(self) if url else _format_of_file(file)
-            if read_only:
-                self.engine = self.engine if url else untouched_engine(file)
-            else:
+            if not read_only:
                 with disk_failures(f"make an atlas in {folder}"):
                     folder.mkdir(parents=True, exist_ok=True)
                 if self.is_outdated:
@@ -60,11 +62,11 @@ class Catalog(Database):
 
     def _migrate(self) -> None:
         with self.migrating() as connection:
-            if _format_in(connection, self.name) is None:  # or else another process was quicker
+            if (found := _format_in(connection, self.name)) is None:  # another process may have been quicker
                 metadata.create_all(connection, checkfirst=False)
                 _VERSION.create(connection)
                 connection.execute(sa.insert(_VERSION).values(version_num=FORMATS[-1]))
-            elif _format_in(connection, self.name) != FORMATS[-1]:
+            elif found != FORMATS[-1]:
                 from alembic import command, config  # slow to import, and rarely needed
 
                 alembic = config.Config(attributes={"connection": connection})
@@ -79,7 +81,7 @@ def _format_of_file(file: Path) -> str | None:
     # Files come after the tables. A process that was killed while making those leaves an empty catalog, and no files.
     has_files = (file.parent / layout.FILES).exists()
     try:
-        with closing(Untouched(file)) as database:
+        with closing(Database(file, untouched=True)) as database:
             # SQLite would delete the log of an empty file, and the log may be all that is left.
             found = _format_of(database) if file.stat().st_size else None
     except AtlasError as error:
@@ -103,12 +105,12 @@ def _format_in(connection: sa.Connection, name: str) -> str | None:
         return None
     found = str(connection.scalar(sa.select(_VERSION))) if _VERSION.name in present else ""
     if re.fullmatch(r"\d{4}", found) and found > FORMATS[-1]:
-        raise AtlasError(
+        raise RefusedCatalog(
             f"A newer umlatlas wrote {name} (format {found}; this release reads up to {FORMATS[-1]}). "
             "Nothing was changed. Upgrade umlatlas to open it."
         )
     if found not in FORMATS or present.isdisjoint((images.name, sightings.name)):
-        raise AtlasError(
+        raise RefusedCatalog(
             f"Another program made {name}, so it was left alone. Point --data or UMLATLAS_DATABASE_URL elsewhere."
         )
     return found

@@ -6,15 +6,15 @@ from typing import Annotated
 
 import typer
 
-from umlatlas.cli.options import Data, Json, open_atlas
-from umlatlas.cli.output import complain, complain_of_each, counted, plain, print_json, progress_display
+from umlatlas.cli.options import Data, Json, open_atlas, switch
+from umlatlas.cli.output import complain, complain_of_each, counted, plain, print_json, print_result, progress_display
 from umlatlas.records import Finding
 
 _MOST_OF_A_KIND = 10
 
 
 def check(
-    repair: Annotated[bool, typer.Option("--repair", help="Remake what can be derived, and check again.")] = False,
+    repair: Annotated[bool, switch("Remake what can be derived, and check again.", "--repair")] = False,
     data: Data = None,
     json: Json = False,
 ) -> None:
@@ -35,11 +35,8 @@ def backup(
     """Copy the atlas, even during a crawl. The copy opens as it is, and later backups add only what is new."""
     with open_atlas(data) as atlas, progress_display("Copying", "files") as on_progress:
         done = atlas.backup(folder, on_progress)
-    if json:
-        print_json(done)
-    else:
-        files = counted(done.files, "file")
-        print(plain(f"{done.folder} has the catalog and {files}: {done.copied:,} copied, {done.dropped:,} dropped."))
+    files = f"{counted(done.files, 'file')}: {done.copied:,} copied, {done.dropped:,} dropped"
+    print_result(done, json, f"{done.folder} has the catalog and {files}.")
     advice = "is missing or corrupt, so the backup lacks it. `umlatlas check` says how to get it back."
     complain_of_each([f"The file of {each[:12]} {advice}" for each in done.lost], len(done.lost), "--json")
     raise typer.Exit(bool(done.lost))

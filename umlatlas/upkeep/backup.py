@@ -16,11 +16,11 @@ import sqlalchemy as sa
 
 from umlatlas import layout
 from umlatlas.atomic import write_whole
+from umlatlas.catalog.database import Database
 from umlatlas.catalog.files import FolderStore
 from umlatlas.catalog.locks import FileLocks
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import images, runs
-from umlatlas.catalog.untouched import Untouched
 from umlatlas.errors import AtlasError, UsageError, disk_failures
 from umlatlas.records import BackedUp, OnProgress, Progress
 from umlatlas.settings import Settings
@@ -44,15 +44,21 @@ def back_up(settings: Settings, target: Path, on_progress: OnProgress) -> Backed
         copier = _Copier(catalog, target, on_progress)
         while True:
             _snapshot(catalog, draft)
-            with closing(Untouched(draft)) as snapshot, snapshot.reading() as connection:
+            with _reading(draft) as connection:
                 lost = copier.copy_files(connection)
                 with catalog.reading() as live:
                     if all(live.scalar(sa.select(images.c.id).where(images.c.id == each)) for each in lost):
                         break  # or else an image was removed meanwhile, and must not be in the backup
         _publish(draft, target)
-        with closing(Untouched(target / layout.CATALOG)) as snapshot, snapshot.reading() as connection:
+        with _reading(target / layout.CATALOG) as connection:
             dropped = copier.drop_other_files(connection)
     return BackedUp(str(target), copier.progress.found - len(lost), copier.copied, dropped, lost)
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[sa.Connection]:
+    with closing(Database(file, untouched=True)) as database, database.reading() as connection:
+        yield connection
 
 
 @contextmanager
@@ -89,7 +95,7 @@ def _check_history(target: Path, catalog: Catalog) -> None:
     """An atlas that was lost and begun again must not replace the backup that could bring it back."""
     if not (target / layout.CATALOG).exists():
         return
-    with closing(Untouched(target / layout.CATALOG)) as former, former.reading() as connection:
+    with _reading(target / layout.CATALOG) as connection:
         last = connection.scalar(sa.select(sa.func.max(runs.c.started)))
     with catalog.reading() as connection:
         if last and not connection.scalar(sa.select(sa.exists().where(runs.c.started == last))):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 
 from umlatlas.catalog import tables
+from umlatlas.catalog.damage import damage_behind, flaws_in
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import groups, metadata, readings, tasks, uncompared, vectors
-from umlatlas.catalog.untouched import damage_behind, flaws_in
 from umlatlas.classifier import descriptor_format
 from umlatlas.errors import AtlasError
 from umlatlas.pipelines.read import backlog_of

@@ -1,4 +1,4 @@
-"""`Atlas.check(repair=True)`: remaking what can be derived. Nothing else is deleted, but for what a removal has left."""
+"""`Atlas.check(repair=True)`: remaking what can be derived. Nothing else is deleted, but what a removal left."""
 
 import shutil
 from collections import defaultdict
@@ -40,7 +40,7 @@ def check_and_repair(settings: Settings, on_progress: OnProgress) -> Checked:
     for _ in range(_MOST_ROUNDS):
         with closing(_Repairs(settings, on_progress, set(tried))) as repairs:
             checked = check(settings, on_progress, repairs.take)
-            repairs.finish()
+            repairs.finish(checked)
         new = {_key(each): each for each in checked.findings if each.kind in repairs.kinds and _key(each) not in tried}
         if not new:
             break
@@ -89,12 +89,12 @@ class _Repairs:
                     with self._catalog.writing() as connection:
                         _OF_ROWS[kind](connection, batch)
 
-    def finish(self) -> None:
+    def finish(self, checked: Checked) -> None:
         if "wrong_vector" in self.kinds:
             describe_lacking(self._catalog, self._decoders, self._on_progress)
         if "wrong_kinship" in self.kinds:
             link_owed(self._catalog, self._on_progress)
-        if self.kinds - {"damaged_lookup"}:
+        if self.kinds - {"damaged_lookup"} and not any(each.kind == "unreadable_rows" for each in checked.faults):
             with closing(Indexer(self._settings, self._catalog)) as indexer, suppress(IndexUnavailable):
                 indexer.rebuild(self._on_progress) if self.kinds & _REBUILT_FOR else indexer.catch_up()
 
