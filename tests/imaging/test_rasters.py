@@ -121,4 +121,4 @@ def test_the_hash_is_that_of_imagehash():
     pictures = [decode(file.read_bytes()).pixels for file in EXAMPLES.glob("[sl][hi]*/*.*")]
     assert len(pictures) > 20
     for picture in (*pictures, DRAWING, BLACK, ImageOps.invert(BLACK)):
-        assert f"{phash(picture):016x}" == str(imagehash.phash(picture))
+        assert f"{phash(np.asarray(picture)):016x}" == str(imagehash.phash(picture))

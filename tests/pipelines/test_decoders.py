@@ -1,5 +1,4 @@
 import os
-import signal
 import time
 from contextlib import closing
 
@@ -11,12 +10,11 @@ from umlatlas.errors import UnreadableImage
 from umlatlas.pipelines import decoders
 from umlatlas.settings import load_settings
 
-SLOW_SVG = (
-    b'<svg xmlns="http://www.w3.org/2000/svg" width="2000" height="2000"><filter id="f"><feTurbulence '
-    b'baseFrequency="0.1" numOctaves="9"/></filter>'
-    + b'<rect width="2000" height="2000" filter="url(#f)"/>' * 500
-    + b"</svg>"
-)
+
+def stopped_decoder():
+    decoder = max(psutil.Process().children(), key=psutil.Process.create_time)  # an open atlas may have its own
+    decoder.suspend()
+    return decoder
 
 
 @pytest.fixture
@@ -27,17 +25,23 @@ def pool():
 
 
 def test_a_decoder_that_hangs_costs_one_image(pool, monkeypatch):
+    stopped_decoder()
     with monkeypatch.context() as patch, pytest.raises(UnreadableImage, match="took over 1 s"):
         patch.setattr(decoders, "SECONDS_PER_IMAGE", 1)
-        pool.examine(SLOW_SVG).result()
+        pool.examine(SEQUENCE).result()
     assert pool.examine(SEQUENCE).result().verdict.type == "sequence"
 
 
 def test_a_decoder_that_crashes_costs_one_image(pool):
-    answer = pool.examine(SLOW_SVG)
-    time.sleep(0.1)
-    decoder = max(psutil.Process().children(), key=psutil.Process.create_time)  # an open atlas may have its own
-    os.kill(decoder.pid, signal.SIGKILL)
+    decoder, answer = stopped_decoder(), pool.examine(SEQUENCE)
+    time.sleep(0.5)
+    decoder.kill()
     with pytest.raises(UnreadableImage, match="crashed"):
         answer.result()
+    assert pool.examine(SEQUENCE).result().verdict.type == "sequence"
+
+
+def test_a_decoder_that_is_killed_while_idle_costs_none(pool):
+    (decoder := stopped_decoder()).kill()
+    os.waitid(os.P_PID, decoder.pid, os.WEXITED | os.WNOWAIT)
     assert pool.examine(SEQUENCE).result().verdict.type == "sequence"

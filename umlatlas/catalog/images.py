@@ -1,6 +1,6 @@
 """Distinct files, and which of them a crawl need not look at again."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -18,9 +18,9 @@ _RECORD = upsert(images, ("id",), keeping=("group_id",))
 _WITH_GROUP = images.outerjoin(groups, groups.c.id == images.c.group_id)
 IS_SAMPLED = sa.exists().where(sampled.c.image_id == images.c.id)
 _STORED_OR_LABELLED = (
-    sa.select(images.c.stored | groups.c.reviewed | IS_SAMPLED)
+    sa.select(images.c.id)
     .select_from(_WITH_GROUP)
-    .where(images.c.id == sa.bindparam("id"))
+    .where(images.c.id.in_(sa.bindparam("ids", expanding=True)), images.c.stored | groups.c.reviewed | IS_SAMPLED)
 )
 
 
@@ -32,10 +32,12 @@ def is_sampled_reject(image_id: str) -> bool:
     return int(image_id, 16) % _SAMPLED_ONE_IN == 0
 
 
-def record_image(connection: sa.Connection, image_id: str, verdict: Verdict | None, **columns: Any) -> None:
-    connection.execute(_RECORD, {"id": image_id, **columns, **(vars(verdict) if verdict else {})})
-    if verdict:
-        regroup(connection, [image_id])
+def record_images(connection: sa.Connection, rows: Sequence[Mapping[str, Any]]) -> None:
+    """A row has all the columns of a verdict, or none."""
+    judged, unreadable = [row for row in rows if "type" in row], [row for row in rows if "type" not in row]
+    for alike in filter(None, (judged, unreadable)):
+        connection.execute(_RECORD, alike)
+    regroup(connection, [row["id"] for row in judged])
 
 
 def replace_verdict(connection: sa.Connection, image_id: str, verdict: Verdict, kept_types: Collection[str]) -> None:
@@ -44,8 +46,8 @@ def replace_verdict(connection: sa.Connection, image_id: str, verdict: Verdict, 
     regroup(connection, [image_id])
 
 
-def was_stored_or_labelled(connection: sa.Connection, image_id: str) -> bool:
-    return bool(connection.scalar(_STORED_OR_LABELLED, {"id": image_id}))
+def stored_or_labelled(connection: sa.Connection, image_ids: list[str]) -> set[str]:
+    return set(connection.scalars(_STORED_OR_LABELLED, {"ids": image_ids}))
 
 
 def is_member(connection: sa.Connection, collection: str, image_id: str) -> bool:

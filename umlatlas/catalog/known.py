@@ -5,6 +5,7 @@ from collections.abc import Collection
 import sqlalchemy as sa
 
 from umlatlas.catalog.images import IS_SAMPLED
+from umlatlas.catalog.lost import IS_LOST
 from umlatlas.catalog.tables import documents, groups, images, members, removals, sightings
 
 _WITH_GROUP = images.outerjoin(groups, groups.c.id == images.c.group_id)
@@ -27,7 +28,8 @@ class Known:
         to_review = ~images.c.stored & IS_SAMPLED
         is_member = sa.exists().where(members.c.collection == only, members.c.image_id == images.c.id)
         listed = is_member & ~(images.c.wanted & images.c.stored) if only else sa.false()
-        self._needs_a_look = images.c.error.is_(None) & (newly_wanted | relabelled | outdated | to_review | listed)
+        reasons = newly_wanted | relabelled | outdated | to_review | listed | IS_LOST
+        self._needs_a_look = images.c.error.is_(None) & reasons
         known = sa.select(images.c.id).select_from(_WITH_GROUP).where(~self._needs_a_look)
         image_id, removed = sa.bindparam("id", type_=sa.Text), sa.select(removals.c.key)
         self._by_id = known.where(images.c.id == image_id).union_all(removed.where(removals.c.key == image_id))

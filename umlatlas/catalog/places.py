@@ -1,6 +1,6 @@
 """What an address or a document held last time, so that neither is read again while it is unchanged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
@@ -19,8 +19,14 @@ def remembered(connection: sa.Connection, url: str) -> Row | None:
 def remember(
     connection: sa.Connection, url: str, version: str, *, content_id: str | None = None, found: object = None
 ) -> None:
-    row = {"url": url, "version": version, "content_id": content_id, "found": found, "checked": now()}
-    connection.execute(_REMEMBER, row)
+    remember_all(connection, [(url, version, content_id, found)])
+
+
+def remember_all(connection: sa.Connection, held: Iterable[tuple[str, str, str | None, object]]) -> None:
+    """Each is an address, its sign of change, and the id of its content or what was found in it."""
+    names, checked = ("url", "version", "content_id", "found", "checked"), now()
+    if rows := [dict(zip(names, (*each, checked), strict=True)) for each in held]:
+        connection.execute(_REMEMBER, rows)
 
 
 def record_document(connection: sa.Connection, document_id: str, git_blob: str, parts: Sequence[KnownPart]) -> None:

@@ -1,11 +1,12 @@
 """The places in a source where images were seen, and when they went."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 
 import sqlalchemy as sa
 
-from umlatlas.catalog.changes import touch_image, touch_sources
+from umlatlas.catalog.changes import touch_images, touch_sources
 from umlatlas.catalog.database import upsert
 from umlatlas.catalog.tables import Row, now, sightings
 
@@ -13,7 +14,7 @@ _GONE_ERRORS = ("HTTP 404", "HTTP 410")
 
 
 @dataclass(kw_only=True)
-class Place:
+class Seen:
     source_id: int
     path: str
     url: str
@@ -23,33 +24,43 @@ class Place:
     words: str = ""
     licence: str | None = None
     checkout: str | None = None
+    image_id: str | None = None
+    error: str | None = None
+    """Why there is no image."""
 
 
 _RESTS_ON_GITHUB = sightings.c.licence.is_(None) & sightings.c.commit.is_not(None)
-_HERE = (sightings.c.source_id == sa.bindparam("source_id")) & (sightings.c.path == sa.bindparam("path"))
-_BEFORE = sa.select(*sightings.c["image_id", "words", "licence", "gone"]).where(
-    _HERE, sightings.c.image_id.is_(None) | (sightings.c.image_id == sa.bindparam("image_id"))
+_IN_SOURCE = sightings.c.source_id == sa.bindparam("source_id")
+_BEFORE = sa.select(*sightings.c["source_id", "path", "image_id", "words", "licence", "gone"]).where(
+    _IN_SOURCE, sightings.c.path.in_(sa.bindparam("paths", expanding=True))
 )
 _FORGET_FAILURE = sa.delete(sightings).where(
-    _HERE, sightings.c.image_id.is_(None), sightings.c.last_seen < sa.bindparam("since")
+    _IN_SOURCE,
+    sightings.c.path == sa.bindparam("path"),
+    sightings.c.image_id.is_(None),
+    sightings.c.last_seen < sa.bindparam("since"),
 )
 _RECORD = upsert(sightings, ("source_id", "path", "image_id"), keeping=("id", "first_seen"))
+_COLUMNS = [field.name for field in fields(Seen)]
 
 
-def record_sighting(
-    connection: sa.Connection, place: Place, image_id: str | None, error: str | None, since: datetime
-) -> None:
-    """It replaces any failure at that path from before `since`."""
-    row = {field.name: getattr(place, field.name) for field in fields(Place)}
-    row |= {"image_id": image_id, "error": error, "first_seen": now(), "last_seen": now()}
-    row["words"] = place.words.replace("\0", " ")  # which PostgreSQL would refuse
-    here = {"source_id": place.source_id, "path": place.path}
-    before = {each.image_id: tuple(each[1:]) for each in connection.execute(_BEFORE, here | {"image_id": image_id})}
-    if None in before:
-        connection.execute(_FORGET_FAILURE, here | {"since": since})
-    connection.execute(_RECORD, row)
-    if image_id and before.get(image_id) != (row["words"], place.licence, None):
-        touch_image(connection, image_id)
+def record_sightings(connection: sa.Connection, batch: Sequence[Seen], since: datetime) -> None:
+    """Each replaces any failure at its path from before `since`."""
+    before = {}
+    for source_id in {each.source_id for each in batch}:
+        asked = {"source_id": source_id, "paths": [each.path for each in batch if each.source_id == source_id]}
+        before |= {tuple(row[:3]): tuple(row[3:]) for row in connection.execute(_BEFORE, asked)}
+    rows, changed, times = [], set(), dict.fromkeys(("first_seen", "last_seen"), now())
+    for seen in batch:
+        words = seen.words.replace("\0", " ")  # which PostgreSQL would refuse
+        rows.append({name: getattr(seen, name) for name in _COLUMNS} | times | {"words": words})
+        if (seen.source_id, seen.path, None) in before:
+            connection.execute(_FORGET_FAILURE, {"source_id": seen.source_id, "path": seen.path, "since": since})
+        if seen.image_id and before.get((seen.source_id, seen.path, seen.image_id)) != (words, seen.licence, None):
+            changed.add(seen.image_id)
+    if rows:
+        connection.execute(_RECORD, rows)
+    touch_images(connection, sorted(changed))
 
 
 def seen_again(connection: sa.Connection, source_id: int, commit: str) -> tuple[int, list[Row]]:

@@ -3,23 +3,22 @@
 import gc
 import os
 import pickle
-import signal
 import sys
 from contextlib import closing, suppress
 
 from umlatlas.crawler.plan import Job
-from umlatlas.errors import AtlasError
+from umlatlas.errors import AtlasError, disk_failures
+from umlatlas.pipelines.child import pipe_to_parent
 from umlatlas.pipelines.decoders import Decoders
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent turns Ctrl-C into a request to stop
-    messages = os.fdopen(os.dup(1), "wb", buffering=0)
-    os.dup2(2, 1)
+    messages = pipe_to_parent()
 
     def send(message: object) -> None:
         with suppress(BrokenPipeError):
-            messages.write(pickle.dumps(message))
+            pickle.dump(message, messages)
+            messages.flush()
 
     job: Job = pickle.load(sys.stdin.buffer)
     with closing(Decoders(job.settings)) as decoders:
@@ -31,7 +30,10 @@ def main() -> None:
         gc.freeze()
         gc.enable()
         try:
-            with closing(Workspace(job.settings, decoders, model, job.refetch, job.only)) as workspace:
+            with (
+                disk_failures(f"write to {job.settings.data}"),
+                closing(Workspace(job.settings, decoders, model, job.refetch, job.only)) as workspace,
+            ):
                 outcome: object = crawl(workspace, job, send)
         except AtlasError as error:
             outcome = error

@@ -67,7 +67,10 @@ def crawl(workspace: Workspace, job: Job, report: OnProgress) -> CrawlReport:
             failed_sources=failed_sources,
             notes=[
                 *workspace.notes,
-                *(f"the text of {each.path} could not be read: {each.error}" for each in read.failures),
+                *(
+                    f"the text of {each.path} could not be read: {each.error}; `umlatlas read` tries again"
+                    for each in read.failures
+                ),
                 *notes,
             ],
             outcome=outcome,
@@ -131,3 +134,5 @@ def _index_the_rest(workspace: Workspace) -> None:
             indexer.catch_up()
     except IndexUnavailable as error:
         workspace.notes.append(f"the index will catch up at the next search or crawl. {error}")
+    except AtlasError as error:
+        workspace.fatal_error = error

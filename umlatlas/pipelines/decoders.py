@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from umlatlas.errors import AtlasError, UnreadableImage
+from umlatlas.imaging.allowance import OVERRUN, TOO_SLOW
 from umlatlas.imaging.documents.part import Part
 from umlatlas.pipelines.examination import Candidate, Examination, ModelInfo
 from umlatlas.records import Verdict
@@ -102,24 +103,33 @@ class Decoders:
                 yield file, error
 
     def _call(self, job: str, arguments: tuple[Any, ...], images: int = 1) -> Any:
-        process = self._processes.get(thread := threading.get_ident()) or self._start(thread)
+        process = self._process_of(thread := threading.get_ident())
         assert process.stdin and process.stdout
-        started, seconds = time.monotonic(), images * SECONDS_PER_IMAGE
+        deadline = threading.Timer(seconds := images * SECONDS_PER_IMAGE, process.kill)
+        started, deadline.daemon = time.monotonic(), True
+        deadline.start()
         try:
-            pickle.dump((job, arguments, seconds), process.stdin)
+            pickle.dump((job, arguments), process.stdin)
             process.stdin.flush()
             answer = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             _end(self._processes.pop(thread))
-            timed_out = time.monotonic() - started >= seconds
-            if process.returncode > 0 and not timed_out:
-                raise AtlasError("A decoder process could not start. Is umlatlas installed completely?") from None
-            raise UnreadableImage(f"decoding took over {seconds} s" if timed_out else "the decoder crashed") from None
+            if time.monotonic() - started >= seconds:
+                raise UnreadableImage(f"decoding took over {seconds} s") from None
+            if process.returncode > 0:
+                raise AtlasError("A decoder process could not start. Install umlatlas again with pip.") from None
+            raise UnreadableImage(TOO_SLOW if process.returncode == OVERRUN else "the decoder crashed") from None
+        finally:
+            deadline.cancel()
         if isinstance(answer, AtlasError):
             raise answer
         return answer
 
-    def _start(self, thread: int) -> subprocess.Popen[bytes]:
+    def _process_of(self, thread: int) -> subprocess.Popen[bytes]:
+        if process := self._processes.get(thread):
+            if process.poll() is None:
+                return process
+            _end(process)  # it was killed while idle, which is no fault of the next image
         self._processes[thread] = process = subprocess.Popen(
             [sys.executable, "-P", "-m", "umlatlas.pipelines.decoder_process"],
             stdin=subprocess.PIPE,

@@ -1,6 +1,7 @@
 """The work of a decoder process: everything that touches pixels."""
 
 import io
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,16 +53,15 @@ class Examiner:
             picture = decode(data)
         except UnreadableImage as error:
             return Examination(error=str(error))
-        if _is_icon(picture, data):
-            return Examination(self._icon, picture.format, picture.width, picture.height)
         verdict = self._verdict(picture, data)
+        if _is_icon(picture, data):
+            return Examination(verdict, picture.format, picture.width, picture.height)
         vector = self._describer.describe(np.asarray(picture.pixels)) if verdict.type in self._kept_types else None
         about = (verdict, picture.format, picture.width, picture.height)
-        return Examination(*about, phash(picture.pixels), likeness.miniature(picture.pixels), vector)
+        return Examination(*about, phash(np.asarray(picture.pixels)), likeness.miniature(picture.pixels), vector)
 
     def classify(self, file: Path | str | bytes) -> Verdict:
-        picture = decode(data := _content(file))
-        return self._icon if _is_icon(picture, data) else self._verdict(picture, data)
+        return self._verdict(decode(data := _content(file)), data)
 
     def describe(self, file: Path | str | bytes) -> bytes:
         return self._describer.describe(_pixels(file))
@@ -76,8 +76,11 @@ class Examiner:
         from umlatlas.reader.structure.reading import read_model  # no crawl needs it
 
         data = _content(file)
-        verdict = Verdict(notation, 1.0, {}, "") if notation else self.classify(data)
-        return read_model(data, verdict, text, overlay)
+        if notation:
+            return read_model(data, Verdict(notation, 1.0, {}, ""), text, overlay)
+        picture = decode(data, "RGB")
+        verdict = self._verdict(replace(picture, pixels=picture.pixels.convert("L")), data)
+        return read_model(data, verdict, text, overlay, picture)
 
     def overlay(self, data: bytes, model: "Model") -> bytes:
         from umlatlas.reader.structure.overlay import overlay
@@ -114,11 +117,9 @@ class Examiner:
                 is_same[other_id] = likeness.same_in_detail(own_pixels, _pixels(other_file))
         return is_same
 
-    @property
-    def _icon(self) -> Verdict:
-        return Verdict("graphic", 1.0, {"graphic": 1.0}, self._classifier.version)
-
     def _verdict(self, picture: Picture, data: bytes) -> Verdict:
+        if _is_icon(picture, data):
+            return Verdict("graphic", 1.0, {"graphic": 1.0}, self._classifier.version)
         return self._classifier.classify(np.asarray(picture.pixels), lambda: embedded_source(data, picture.format))
 
 

@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from umlatlas.catalog.sightings import Place
+from umlatlas.catalog.sightings import Seen
 from umlatlas.pipelines.examination import Examination
 
 
 @dataclass(kw_only=True)
-class ImageItem(Place):
+class ImageItem(Seen):
     """A spider sets one of `data` (it downloaded the file), `image_id` (it knows it) or `error` (it could not)."""
 
     data: bytes | None = field(default=None, repr=False)
-    image_id: str | None = None
-    error: str | None = None
     version: str | None = None
     """The sign of change at `url`, where that is remembered for the next crawl."""
     flaw: str | None = None

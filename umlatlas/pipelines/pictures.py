@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from umlatlas import layout
@@ -18,23 +19,28 @@ from umlatlas.pipelines.decoders import Decoders
 from umlatlas.records import Diagram
 from umlatlas.settings import Settings
 
+_IF_LOST = "Its file is lost: run `umlatlas check --repair`, and then crawl its source again."
+_IF_REJECTED = "It was rejected: give it a kept type with `umlatlas label`, and then crawl its source again."
+
 
 class Pictures:
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
-        self._catalog, self._decoders, self._copies = catalog, Decoders(settings), settings.data / layout.COPIES
+        self._catalog, self.decoders, self._copies = catalog, Decoders(settings), settings.data / layout.COPIES
+        self._describer = Decoders(replace(settings, workers=1))  # so that a costly upload holds up no thumbnail
 
     def original(self, diagram: Diagram) -> bytes:
         try:
             return read_stored(self._catalog.files.path(diagram.id, diagram.format))
         except FileNotFoundError:
-            raise NotFound(f"The atlas does not have the pixels of {diagram.id[:12]}.") from None
+            remedy = _IF_LOST if diagram.file else _IF_REJECTED
+            raise NotFound(f"The atlas does not have the pixels of {diagram.id[:12]}. {remedy}") from None
 
     def fitted(self, diagram: Diagram, side: int) -> bytes:
-        return self._kept(diagram, f"{side}.webp", lambda data: self._decoders.fit(data, side))
+        return self._kept(diagram, f"{side}.webp", lambda data: self.decoders.fit(data, side))
 
     def overlaid(self, diagram: Diagram, model: Model) -> bytes:
         ending = f"model-{zlib.crc32(repr(model).encode()):08x}.png"
-        return self._kept(diagram, ending, lambda data: self._decoders.overlay(data, model))
+        return self._kept(diagram, ending, lambda data: self.decoders.overlay(data, model))
 
     def _kept(self, diagram: Diagram, ending: str, draw: Callable[[bytes], Future[bytes]]) -> bytes:
         copy = self._copies / diagram.id[:2] / f"{diagram.id}-{ending}"
@@ -51,11 +57,12 @@ class Pictures:
                 known = vectors_of(connection, [example.id], descriptor_format.VERSION)
             return known.get(example.id) or self.vector(self.original(example))
         try:
-            return self._decoders.describe(example).result()
+            return self._describer.describe(example).result()
         except UnreadableImage as error:
             raise UsageError(
                 f"Cannot search by {example if isinstance(example, Path) else 'that file'}: {error}."
             ) from error
 
     def close(self) -> None:
-        self._decoders.close()
+        self.decoders.close()
+        self._describer.close()

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from umlatlas import reader
 from umlatlas.catalog import readings
-from umlatlas.catalog.changes import touch_image
+from umlatlas.catalog.changes import touch_images
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.readings import Backlog
 from umlatlas.catalog.tables import Row
@@ -45,10 +46,7 @@ def backlog_of(crawl_id: int | None = None) -> Backlog:
 def recover_readings(catalog: Catalog) -> None:
     with catalog.reading() as connection:
         holders = readings.reading_holders(connection)
-    for holder in holders:
-        with catalog.locks.trying(holder) as has_died:
-            if has_died:
-                _hand_back(catalog, holder)
+    catalog.locks.for_each_dead(holders, partial(_hand_back, catalog))
 
 
 def _hand_back(catalog: Catalog, holder: str) -> None:
@@ -128,8 +126,7 @@ def describe_lacking(catalog: Catalog, decoders: Decoders, on_progress: OnProgre
             with suppress(UnreadableImage):  # reading it will say why
                 vectors[image_id] = future.result()
         with catalog.writing() as connection:
-            for image_id, vector in vectors.items():
-                readings.record_vector(connection, image_id, descriptor_format.VERSION, vector)
-                touch_image(connection, image_id)
+            readings.record_vectors(connection, descriptor_format.VERSION, vectors)
+            touch_images(connection, vectors)
         progress.done += len(batch)
         on_progress(progress)

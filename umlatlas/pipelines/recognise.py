@@ -13,6 +13,7 @@ class Recognise(Stage):
             return item
         self.workspace.progress.downloaded += 1
         item.image_id = hashlib.sha256(item.data).hexdigest()
+        self.workspace.lost.offer(item.image_id, item.data)
         while twin := self.workspace.in_progress.get(item.image_id):
             await twin.wait()
         with self.workspace.catalog.reading() as connection:

@@ -1,18 +1,20 @@
 """Into the catalog, a batch at a time: the bytes first, then one transaction, so that no row lacks its file."""
 
 import asyncio
+from collections.abc import Collection
 from contextlib import suppress
+from typing import Any
 
 import sqlalchemy as sa
 from scrapy.crawler import Crawler
 
-from umlatlas.catalog.fingerprints import Fingerprint, aspect_of, record_fingerprint
-from umlatlas.catalog.images import NEAR_MISS, chance_of, is_sampled_reject, record_image, was_stored_or_labelled
+from umlatlas.catalog.fingerprints import Fingerprint, aspect_of, record_fingerprints
+from umlatlas.catalog.images import NEAR_MISS, chance_of, is_sampled_reject, record_images, stored_or_labelled
 from umlatlas.catalog.labels import keep_labelled
-from umlatlas.catalog.places import remember
-from umlatlas.catalog.readings import record_vector
+from umlatlas.catalog.places import remember_all
+from umlatlas.catalog.readings import record_vectors
 from umlatlas.catalog.removals import note_removed
-from umlatlas.catalog.sightings import record_sighting
+from umlatlas.catalog.sightings import record_sightings
 from umlatlas.classifier import descriptor_format
 from umlatlas.imaging.formats import git_object_id
 from umlatlas.pipelines.examination import Examination
@@ -52,7 +54,7 @@ class Store(Stage):
         workspace, catalog = self.workspace, self.workspace.catalog
         try:
             with catalog.reading() as connection:
-                paths = {item.image_id: path for item in new if (path := self._path_if_kept(connection, item))}
+                paths = self._paths_of_kept(connection, new)
             files = {paths[item.image_id]: item.data for item in new if item.data and item.image_id in paths}
             await asyncio.to_thread(catalog.files.put, files, workspace.holder)
             workspace.stored_bytes += sum(map(len, files.values()))
@@ -60,12 +62,7 @@ class Store(Stage):
                 admitted = workspace.admitted(connection, batch)
                 if len(admitted) < len(batch) and not workspace.only:
                     note_removed(connection, {each.source_id for each in batch if each not in admitted})
-                for item in admitted:
-                    if item.examination:
-                        self._record(connection, item, item.examination, item.image_id in paths)
-                    record_sighting(connection, item, item.image_id, item.error, workspace.opened)
-                    if item.version is not None and item.image_id:
-                        remember(connection, item.url, item.version, content_id=item.image_id)
+                self._record(connection, admitted, paths)
         finally:
             for item in new:
                 workspace.finished_with(str(item.image_id))
@@ -73,36 +70,56 @@ class Store(Stage):
             item.error = item.examination.error if item.examination else item.error
             item.data = item.examination = None
 
-    def _path_if_kept(self, connection: sa.Connection, item: ImageItem) -> str | None:
+    def _paths_of_kept(self, connection: sa.Connection, new: list[ImageItem]) -> dict[str, str]:
         """Near misses and a sample of the rest are what review, retraining and estimates of recall need."""
-        image_id, found = str(item.image_id), item.examination
-        if not (found and found.verdict and found.format):
-            return None
-        chance = chance_of(found.verdict.probabilities, self.workspace.settings.kept_types)
-        is_close = self._is_wanted(found.verdict) or chance >= NEAR_MISS
-        is_kept = is_close or is_sampled_reject(image_id) or was_stored_or_labelled(connection, image_id)
-        return self.workspace.catalog.files.path(image_id, found.format) if is_kept else None
+        examined, paths = _examinations(new), {}
+        wanted_before = stored_or_labelled(connection, list(examined))
+        for image_id, found in examined.items():
+            if found.verdict and found.format:
+                chance = chance_of(found.verdict.probabilities, self.workspace.settings.kept_types)
+                is_close = self._is_wanted(found.verdict) or chance >= NEAR_MISS
+                if is_close or is_sampled_reject(image_id) or image_id in wanted_before:
+                    paths[image_id] = self.workspace.catalog.files.path(image_id, found.format)
+        return paths
 
     def _is_wanted(self, verdict: Verdict) -> bool:
         return verdict.type in self.workspace.settings.kept_types or self.workspace.only is not None
 
-    def _record(self, connection: sa.Connection, item: ImageItem, found: Examination, stored: bool) -> None:
-        image_id, data = str(item.image_id), item.data or b""
-        record_image(
+    def _record(self, connection: sa.Connection, items: list[ImageItem], stored: Collection[str]) -> None:
+        examined = _examinations(items)
+        record_images(connection, [self._row(each, each.examination, stored) for each in items if each.examination])
+        vectors = {image_id: found.vector for image_id, found in examined.items() if found.vector}
+        record_vectors(connection, descriptor_format.VERSION, vectors)
+        fingerprints = {
+            image_id: Fingerprint(found.phash, aspect_of(found.width, found.height), found.miniature)
+            for image_id, found in examined.items()
+            if found.phash is not None
+        }
+        resembling = record_fingerprints(connection, fingerprints)
+        for item in items:
+            item.resembles_others = item.examination is not None and item.image_id in resembling
+        record_sightings(connection, items, self.workspace.opened)
+        remember_all(
             connection,
-            image_id,
-            found.verdict,
-            git_blob=git_object_id(data),
-            size=len(data),
-            error=found.error,
-            format=found.format,
-            width=found.width,
-            height=found.height,
-            wanted=found.verdict is not None and self._is_wanted(found.verdict),
-            stored=stored,
+            [
+                (each.url, each.version, each.image_id, None)
+                for each in items
+                if each.version is not None and each.image_id
+            ],
         )
-        if found.vector:
-            record_vector(connection, image_id, descriptor_format.VERSION, found.vector)
-        if found.phash is not None:
-            fingerprint = Fingerprint(found.phash, aspect_of(found.width, found.height), found.miniature)
-            item.resembles_others = record_fingerprint(connection, image_id, fingerprint)
+
+    def _row(self, item: ImageItem, found: Examination, stored: Collection[str]) -> dict[str, Any]:
+        data = item.data or b""
+        return {
+            "id": item.image_id,
+            "git_blob": git_object_id(data),
+            "size": len(data),
+            **{name: getattr(found, name) for name in ("error", "format", "width", "height")},
+            **(vars(found.verdict) if found.verdict else {}),
+            "wanted": found.verdict is not None and self._is_wanted(found.verdict),
+            "stored": item.image_id in stored,
+        }
+
+
+def _examinations(items: list[ImageItem]) -> dict[str, Examination]:
+    return {each.image_id: each.examination for each in items if each.image_id and each.examination}

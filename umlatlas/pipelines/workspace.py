@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 from umlatlas.catalog.files import read_stored
 from umlatlas.catalog.images import is_member, stored_samples
 from umlatlas.catalog.known import Known
+from umlatlas.catalog.lost import LostFiles
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.removals import has_removals, is_removed
 from umlatlas.catalog.tables import now
@@ -49,6 +50,7 @@ class Workspace:
             self._check_that_files_are_shared()
         self.holder = self.catalog.locks.take_first_free("crawl")
         """The lock by which other processes can tell that this one is alive."""
+        self.lost = LostFiles(self.catalog, self.holder)
         self.opened = now()
         self.known = Known(settings.kept_types, model.result().version if refetch else None, only)
         self.only = only

@@ -101,7 +101,7 @@ def _from_folders(folder: Path) -> list[Example]:
 
 
 def _local(settings: Settings, atlas: Path) -> Settings:
-    return settings.model_copy(update={"data": atlas.resolve(), "database_url": None, "files_url": None})
+    return replace(settings, data=atlas.resolve(), database_url=None, files_url=None)
 
 
 def _from_atlas(settings: Settings) -> list[Example]:
