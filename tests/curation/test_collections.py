@@ -37,7 +37,7 @@ def test_a_search_by_picture_or_by_a_relative_folder_is_saved_whole(curated, har
 
 def test_mistakes_are_named(curated):
     curated.collections.add("mine", id_of(STATES))
-    with pytest.raises(UsageError, match="--replace"):
+    with pytest.raises(UsageError, match="or replace it"):
         curated.collections.save("mine", "order")
     with pytest.raises(UsageError, match="is a reject"):
         curated.collections.add("mine", id_of(SEQUENCE), id_of(CHART))

@@ -13,7 +13,6 @@ from umlatlas import Atlas
 from umlatlas.errors import NotFound, NothingToExport, UsageError
 from umlatlas.notation.model import Box
 from umlatlas.notation.writing import write
-from umlatlas.records import Failure
 
 LOANS = encoded(opened((EXAMPLES / "library/loan-classes.png").read_bytes()))  # without its source
 PICTURES = {"orders.png": CLASSES, "loans.png": LOANS, "checkout.png": SEQUENCE}
@@ -61,7 +60,7 @@ def test_files_and_ids_keep_their_order_and_a_reading_is_stored(unread):
     images = ORDERS[:8], "0000", EXAMPLES / "shop/order-classes.png", CHECKOUT
     by_id, unknown, by_file, other = unread.extract(*images, text=True)
     assert (by_id.path, by_id.model, by_id.origin) == (ORDERS[:8], by_file.model, "source")
-    assert unknown == Failure("0000", "No image in this atlas has the id 0000")
+    assert (unknown.path, unknown.error.partition(".")[0]) == ("0000", "No image in this atlas has the id 0000")
     assert other.model is None and "UML sequence diagram" in other.to("text")
     assert (unread.models.get(ORDERS).model, unread.models.get(LENDING).model) == (by_id.model, None)
     assert found(unread, "class:OrderLine") == {ORDERS}

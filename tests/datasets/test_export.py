@@ -105,7 +105,7 @@ def test_a_failed_export_leaves_nothing(curated, tmp_path, name):
     with pytest.raises(AtlasError, match="No diagram matches"):
         curated.export("exports/out", "zeppelin")
     Path(curated.show(id_of(REFUND)).file).unlink()
-    with pytest.raises(AtlasError, match="Copy it back from http"):
+    with pytest.raises(AtlasError, match="has lost .* `umlatlas check --repair`"):
         curated.export("exports/out", type="sequence", format=name)
     assert list((tmp_path / "exports").iterdir()) == []
 

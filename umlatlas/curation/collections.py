@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from umlatlas.catalog.database import in_batches, upsert
 from umlatlas.catalog.diagrams import group_id_of, load_diagrams
+from umlatlas.catalog.groups import IS_KEPT
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import Row, collections, groups, images, members, now, stamp
 from umlatlas.curation.names import checked_name
@@ -40,7 +41,7 @@ class Collections:
         name, search = checked_name(name), self._searcher.search_for(text, like, filters).anchored()
         with self._catalog.writing() as connection:
             if (before := _row(connection, name)) and (before.manifest or not replace):
-                remedy = "" if before.manifest else ", or give --replace"
+                remedy = "" if before.manifest else ", or replace it"
                 raise UsageError(f"There is a collection called {name} already. Choose another name{remedy}.")
             connection.execute(_SAVE, {"name": name, "search": asdict(search), "manifest": None, "saved": now()})
         return self.get(name)
@@ -83,7 +84,12 @@ class Collections:
             yield from (each for each in self._searcher.ids(Search(**saved)) if each not in placed)
 
     def size(self, name: str) -> int:
-        return sum(1 for _ in self.ids(name))
+        with self._catalog.reading() as connection:
+            saved, placed = named(connection, name).search, placed_in(connection, name)
+        if saved is None:
+            return sum(placed.values())
+        # An index cannot be asked whether it finds certain ids.
+        return sum(1 for _ in self.ids(name)) if placed else self._searcher.count(Search(**saved))
 
     def diagrams(self, name: str, limit: int | None = None, offset: int = 0) -> Iterator[Diagram]:
         return self._loaded(islice(self.ids(name), offset, None if limit is None else offset + limit))
@@ -104,7 +110,8 @@ def named(connection: sa.Connection, name: str) -> Row:
     if row := _row(connection, name):
         return row
     names = ", ".join(sorted(connection.scalars(sa.select(collections.c.name))))
-    raise NotFound(f"There is no collection called {name}.{f' The collections are: {names}.' if names else ''}")
+    others = f"The collections are: {names}" if names else "`umlatlas collection save` makes one"
+    raise NotFound(f"There is no collection called {name}. {others}.")
 
 
 def _row(connection: sa.Connection, name: str) -> Row | None:
@@ -123,14 +130,16 @@ def _place(connection: sa.Connection, collection: Row, ids: tuple[str, ...], inc
         ).all():
             continue
         if collection.manifest:
-            raise UsageError(f"{collection.name} is the data set of a manifest, which does not list {group_id[:12]}.")
+            raise UsageError(
+                f"The manifest of {collection.name} does not list {group_id[:12]}. Use another collection."
+            )
         connection.execute(_PLACE, {"collection": collection.name, "image_id": group_id, "included": included})
 
 
 def placed_in(connection: sa.Connection, name: str) -> dict[str, bool]:
     """By group. Where two members have turned out to be one picture, an exclusion wins."""
     query = sa.select(groups.c.id, members.c.included).select_from(_WITH_GROUP)
-    query = query.where(members.c.collection == name, groups.c.kept).order_by(members.c.included.desc(), groups.c.id)
+    query = query.where(members.c.collection == name, IS_KEPT).order_by(members.c.included.desc(), groups.c.id)
     return dict(connection.execute(query).all())
 
 

@@ -53,7 +53,7 @@ class Models:
         with self._catalog.reading() as connection:
             diagram, stored = self._load(connection, id, public)
         if not (stored.model and correcting.has_positions(stored.model)):
-            raise NotFound(f"{diagram.id[:12]} has no model with positions to draw.")
+            raise NotFound(f"{diagram.id[:12]} has no model with positions to draw. Read its model first.")
         return self._pictures.overlaid(diagram, stored.model)
 
     def correct(self, id: str, model: Model | Json | bytes | StrPath, rater: str | None = None) -> Stored:
@@ -78,7 +78,7 @@ class Models:
     def describe(self, id: str, text: str, rater: str | None = None) -> Stored:
         """Put a person's words in place of the machine's description. The first line becomes the alt text."""
         if len(text) > LONGEST_DESCRIPTION:
-            raise UsageError(f"A description may have at most {LONGEST_DESCRIPTION:,} characters.")
+            raise UsageError(f"A description may have at most {LONGEST_DESCRIPTION:,} characters. Shorten it.")
         if not (text := "\n".join(map(one_line, text.splitlines())).strip()):
             raise UsageError("The description is empty. To have the machine's again, withdraw the correction.")
         with self._catalog.writing() as connection:
@@ -94,7 +94,7 @@ class Models:
         with self._catalog.writing() as connection:
             diagram, _ = self._load(connection, id)
             if not models.withdraw_corrections(connection, diagram.id):
-                raise NotFound(f"{diagram.id[:12]} has no correction to withdraw.")
+                raise NotFound(f"{diagram.id[:12]} has no correction to withdraw, so the machine's reading stands.")
             return self._load(connection, id)[1]
 
     def extract(
@@ -168,7 +168,9 @@ class Models:
 
 def _pixels(diagram: Diagram) -> str:
     if not diagram.file:
-        raise NotFound(f"The atlas does not have the pixels of {diagram.id[:12]}.")
+        raise NotFound(
+            f"The atlas does not have the pixels of {diagram.id[:12]}. Label it, and crawl its source again."
+        )
     return diagram.file
 
 
@@ -177,6 +179,6 @@ def _from_path(file: Path) -> Model:
         with file.open("rb") as opened:
             return correcting.from_file(opened.read(correcting.LARGEST_FILE_MB * 2**20 + 1))
     except OSError as error:
-        raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
+        raise UsageError(f"Cannot read {file}: {error.strerror}. Name a JSON or XMI file.") from None
     except UsageError as error:
         raise UsageError(f"{file}: {error}") from None

@@ -1,6 +1,8 @@
 """`Atlas.remove` and `Atlas.removals`: taking an image or a place out, and keeping it out."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os.path import lexists
 from typing import Any
 
@@ -27,7 +29,8 @@ class Removals:
         self._settings, self._catalog = settings, catalog
 
     def add(self, target: str, reason: str, dry_run: bool) -> Removed:
-        with self._catalog.writing() as connection:
+        """It is barred first, so that after a kill `check` can tell why files are missing."""
+        with self._writing(dry_run) as connection:
             if is_an_id(target):
                 key, barred, source_ids, sighting_ids = _of_image(connection, target.lower())
             else:
@@ -35,15 +38,21 @@ class Removals:
                 barred, source_ids, sighting_ids = _of_place(connection, key)
             for numbers in in_batches(sighting_ids):
                 note_removed(connection, sa.select(sightings.c.source_id).where(sightings.c.id.in_(numbers)))
-            erased, labels = erase_sightings(connection, sighting_ids)
             about = {"removed_as": key, "reason": printable(reason), "removed": now()}
             connection.execute(_BAR, [{"key": each, "git_blob": blob, **about} for each, blob in barred.items()])
+        with self._writing(dry_run) as connection:
+            erased, labels = erase_sightings(connection, sighting_ids)
             erase_removed_entries(connection)
-            if dry_run:
-                connection.rollback()
-            else:
+            if not dry_run:
                 self._delete_files(erased)  # before the commit, so that after a kill the same call finds the rest
         return Removed(key, len(erased), len(sighting_ids), labels, len(source_ids))
+
+    @contextmanager
+    def _writing(self, dry_run: bool) -> Iterator[sa.Connection]:
+        with self._catalog.writing() as connection:
+            yield connection
+            if dry_run:
+                connection.rollback()
 
     def all(self) -> list[Removal]:
         with self._catalog.reading() as connection:
@@ -111,7 +120,7 @@ def _of_image(connection: sa.Connection, prefix: str) -> tuple[str, dict[str, st
     if len(found) > 1:
         raise UsageError(f"Several images have an id that starts with {prefix}. Give more of it.")
     if not found:
-        raise NotFound(f"No image in this atlas has the id {prefix}.")
+        raise NotFound(f"No image in this atlas has the id {prefix}. `umlatlas search` shows the ids.")
     is_a_copy = (images.c.group_id == found[0]) | (images.c.id == found[0])
     copies: dict[str, str | None] = dict(
         connection.execute(sa.select(*images.c["id", "git_blob"]).where(is_a_copy)).all()

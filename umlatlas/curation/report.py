@@ -9,7 +9,7 @@ from umlatlas.catalog.standing import category, latest_of_each, standing
 from umlatlas.catalog.tables import Row
 from umlatlas.curation.agreement import agreement
 from umlatlas.curation.estimates import Tally, recall, share
-from umlatlas.curation.samples import NEAR_MISSES, OTHER_REJECTS, labels_for, members_of
+from umlatlas.curation.samples import NEAR_MISSES, OTHER_REJECTS, groups_in, labels_for, members_of
 from umlatlas.labels import REJECTED
 from umlatlas.records import Disagreement, ReviewReport, Sample, Stratum
 
@@ -30,13 +30,13 @@ def disagreements(labelled: Mapping[str, Sequence[Row]]) -> list[Disagreement]:
 
 
 def report_on(connection: sa.Connection, sample: Sample | None) -> ReviewReport:
-    labelled = labels_by_group(connection)
     if not sample:
+        labelled = labels_by_group(connection)
         note = "Precision and recall need a random sample, since the queue picks hard cases. `review sample` draws one."
         ratings = [_categories(_independent(given)) for given in labelled.values()]
         return ReviewReport(None, len(labelled), agreement(ratings), disagreements(labelled), notes=[note])
     members = members_of(connection, sample.name)
-    labelled = labels_for(connection, sample.name, labelled)
+    labelled = labels_for(connection, sample.name, groups_in(members))
     truths: dict[str, list[str]] = {stratum: [] for stratum in sample.strata}
     for member in members:
         if stands := standing(labelled.get(member.group_id, ())):

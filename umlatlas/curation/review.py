@@ -9,13 +9,13 @@ from umlatlas.atomic import write_whole
 from umlatlas.catalog import labels
 from umlatlas.catalog.diagrams import group_id_of
 from umlatlas.catalog.opening import Catalog
-from umlatlas.catalog.tables import groups, images
+from umlatlas.catalog.tables import groups
 from umlatlas.crawler.refetching import refetch_sampled
 from umlatlas.curation import samples, sheets
 from umlatlas.curation.names import checked_name, rater_name
-from umlatlas.curation.queues import least_certain, to_review
+from umlatlas.curation.queues import least_certain, probabilities_of, to_review
 from umlatlas.curation.report import disagreements, report_on
-from umlatlas.errors import AtlasError, NotFound, UsageError
+from umlatlas.errors import NotFound, UsageError, disk_failures
 from umlatlas.labels import LABELS, REJECTED, UML, known_label
 from umlatlas.records import Imported, Labelled, OnProgress, Queue, ReviewReport, Sample, StrPath, unwatched
 from umlatlas.settings import Settings
@@ -38,9 +38,9 @@ class Review:
     ) -> Queue:
         """The least certain pictures; or what this rater has left of a sample; or the disagreements to settle."""
         if not 0 <= limit <= LONGEST_QUEUE:
-            raise UsageError(f"A queue gives at most {LONGEST_QUEUE:,} pictures at a time.")
+            raise UsageError(f"Ask for 0 to {LONGEST_QUEUE:,} pictures of a queue at a time.")
         if type and (sample or disputed):
-            raise UsageError("Only the queue of the least certain pictures can be narrowed to a type.")
+            raise UsageError("A sample or a dispute cannot be narrowed to a type. Leave the type out.")
         said, suggests = {}, True
         with self._catalog.reading() as connection:
             drawn = samples.sample_named(connection, sample) if sample else None
@@ -49,8 +49,7 @@ class Review:
                 said = {each.id: each.labels for each in found if not each.settled}
                 ids, left = list(said), len(said)
             elif drawn:
-                members = samples.members_of(connection, drawn.name, not_by=rater_name(rater))
-                ids = list(dict.fromkeys(member.group_id for member in members))
+                ids = samples.groups_in(samples.members_of(connection, drawn.name, not_by=rater_name(rater)))
                 left, suggests = len(ids), drawn.suggests
             else:
                 of_type = known_label(type, self._known(connection)) if type else None
@@ -61,11 +60,12 @@ class Review:
         """Types by id: all are recorded, or none. A vote counts beside other raters'; otherwise the label decides."""
         name = rater_name(rater)
         with self._catalog.writing() as connection:
-            known, new = self._known(connection), []
-            for id, type in types.items():
-                group_id = group_id_of(connection, id)
-                guessed = connection.scalar(sa.select(images.c.probabilities).where(images.c.id == group_id))
-                new.append(labels.NewLabel(group_id, known_label(type, dict.fromkeys((*known, *guessed))), name, vote))
+            group_ids = [group_id_of(connection, id) for id in types]
+            known, guessed = self._known(connection), probabilities_of(connection, group_ids)
+            new = [
+                labels.NewLabel(group_id, known_label(type, dict.fromkeys((*known, *guessed[group_id]))), name, vote)
+                for group_id, type in zip(group_ids, types.values(), strict=True)
+            ]
             return Labelled(labels.record_labels(connection, new, self._settings.kept_types), len(new))
 
     def undo(self, batch: str | None = None) -> Labelled:
@@ -73,7 +73,9 @@ class Review:
         with self._catalog.writing() as connection:
             batch = batch or labels.latest_batch(connection) or ""
             if not (number := labels.take_back(connection, batch)):
-                raise NotFound("There are no such labels to take back.")
+                raise NotFound(
+                    "There are no such labels to take back. `umlatlas review export` lists those that stand."
+                )
         return Labelled(batch, number)
 
     def sample(
@@ -119,17 +121,16 @@ class Review:
         if blank and not sample:
             raise UsageError("A blank sheet lists a sample. Name one.")
         with self._catalog.reading() as connection:
-            members = samples.members_of(connection, samples.sample_named(connection, sample).name) if sample else None
-            ids = None if members is None else list(dict.fromkeys(member.group_id for member in members))
+            drawn = samples.sample_named(connection, sample) if sample else None
+            ids = samples.groups_in(samples.members_of(connection, drawn.name)) if drawn else None
             return sheets.sheet_of(connection, self._catalog.files, ids, blank)
 
     def export_labels(self, file: StrPath, sample: str | None = None, *, blank: bool = False) -> None:
         if (path := Path(file).expanduser()).exists():
             raise UsageError(f"{path} exists, and may hold somebody's work. Choose another name, or delete it.")
-        try:
-            write_whole(path, self.sheet(sample, blank=blank).encode())
-        except OSError as error:
-            raise AtlasError(f"Cannot write {path}: {error.strerror}.") from error
+        sheet = self.sheet(sample, blank=blank)
+        with disk_failures(f"write {path}"):
+            write_whole(path, sheet.encode())
 
     def import_labels(self, file: StrPath, rater: str | None = None) -> Imported:
         """`rater` is for rows that name none. One faulty row stops it all."""

@@ -3,13 +3,14 @@
 import hashlib
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from itertools import dropwhile
 
 import sqlalchemy as sa
 
 from umlatlas.catalog.images import NEAR_MISS, chance_of, is_sampled_reject
+from umlatlas.catalog.labels import labels_by_group
 from umlatlas.catalog.tables import Row, fingerprints, groups, images, labels, now, sampled, samples, stamp
 from umlatlas.errors import NotFound, UsageError
 from umlatlas.labels import UML
@@ -31,15 +32,16 @@ _POPULATION = (
     .execution_options(yield_per=5000)
 )
 _LABELLED = sa.select(images.c.group_id).join(labels)
+_NEWEST_FIRST = sa.select(samples).order_by(samples.c.drawn.desc())
 _IN_SAMPLE = sampled.join(images)
 _COPY = images.alias()
+# Given `is_vote = 1`, SQLite would index that, and try every vote against every picture.
+_IS_ITS_VOTE = labels.c.is_vote.is_not(False) & (labels.c.recorded >= samples.c.drawn)
 _VOTES = (
     sampled.join(samples)
     .join(images, images.c.id == sampled.c.image_id)
     .join(_COPY, _COPY.c.group_id == images.c.group_id)
-)
-_VOTES = _VOTES.join(
-    labels, (labels.c.image_id == _COPY.c.id) & labels.c.is_vote & (labels.c.recorded >= samples.c.drawn)
+    .join(labels, (labels.c.image_id == _COPY.c.id) & _IS_ITS_VOTE)
 )
 
 
@@ -67,7 +69,7 @@ def draw(
         if will_fetch or (row.stored and (stratum != OTHER_REJECTS or is_sampled_reject(row.id))):
             frames[stratum].append(row.id)
     if not frames:
-        raise UsageError(f"The atlas has no {'unlabelled ' * unlabelled}pictures to draw a sample from.")
+        raise UsageError(f"The atlas has no {'unlabelled ' * unlabelled}pictures to draw from. Crawl some first.")
     chosen = {
         image_id: stratum
         for stratum, number in _allocation({each: len(ids) for each, ids in frames.items()}, size).items()
@@ -102,33 +104,23 @@ def _allocation(available: Mapping[str, int], size: int) -> Counter[str]:
 
 
 def sample_named(connection: sa.Connection, name: str) -> Sample:
-    known = all_samples(connection)
-    if found := next((each for each in known if each.name == name), None):
-        return found
-    others = f"The samples are: {', '.join(each.name for each in known)}" if known else "`review sample` draws one"
+    if row := connection.execute(sa.select(samples).where(samples.c.name == name.replace("\0", ""))).first():
+        return _described(connection, row)
+    names = ", ".join(connection.scalars(_NEWEST_FIRST))
+    others = f"The samples are: {names}" if names else "`umlatlas review sample` draws one"
     raise NotFound(f"There is no sample called {name}. {others}.")
 
 
 def all_samples(connection: sa.Connection) -> list[Sample]:
-    """Newest first."""
-    sizes = dict(connection.execute(sa.select(sampled.c.sample, sa.func.count()).group_by(sampled.c.sample)).all())
-    by_rater = sa.select(sampled.c.sample, labels.c.rater, sa.func.count(sampled.c.image_id.distinct()))
-    done: dict[str, dict[str, int]] = defaultdict(dict)
-    for name, rater, number in sorted(connection.execute(by_rater.select_from(_VOTES).group_by("sample", "rater"))):
-        done[name][rater] = number
-    return [
-        Sample(
-            row.name,
-            sizes.get(row.name, 0),
-            row.seed,
-            row.suggests,
-            row.unlabelled,
-            stamp(row.drawn),
-            row.strata,
-            done[row.name],
-        )
-        for row in connection.execute(sa.select(samples).order_by(samples.c.drawn.desc()))
-    ]
+    return [_described(connection, row) for row in connection.execute(_NEWEST_FIRST).all()]
+
+
+def _described(connection: sa.Connection, row: Row) -> Sample:
+    is_its = sampled.c.sample == row.name
+    size = connection.execute(sa.select(sa.func.count()).where(is_its)).scalar_one()
+    by_rater = sa.select(labels.c.rater, sa.func.count(sampled.c.image_id.distinct())).select_from(_VOTES)
+    done = dict(sorted(map(tuple, connection.execute(by_rater.where(is_its).group_by(labels.c.rater)))))
+    return Sample(row.name, size, row.seed, row.suggests, row.unlabelled, stamp(row.drawn), row.strata, done)
 
 
 def members_of(connection: sa.Connection, name: str, not_by: str | None = None) -> list[Row]:
@@ -145,13 +137,18 @@ def members_of(connection: sa.Connection, name: str, not_by: str | None = None) 
     return list(connection.execute(query.order_by(sampled.c.position)))
 
 
-def labels_for(connection: sa.Connection, name: str, labelled: Mapping[str, list[Row]]) -> dict[str, list[Row]]:
+def groups_in(members: Iterable[Row]) -> list[str]:
+    """Two members may have turned out to be one picture."""
+    return list(dict.fromkeys(member.group_id for member in members))
+
+
+def labels_for(connection: sa.Connection, name: str, group_ids: Collection[str]) -> dict[str, list[Row]]:
     """Its pictures' votes since it was drawn, and the decisions after those. Others were not given blind, or for it."""
     drawn, found = connection.scalar(sa.select(samples.c.drawn).where(samples.c.name == name)), {}
-    for member in members_of(connection, name):
-        since = (label for label in labelled.get(member.group_id, ()) if label.recorded >= drawn)
+    for group_id, labelled in sorted(labels_by_group(connection, group_ids).items()):
+        since = (label for label in labelled if label.recorded >= drawn)
         if given := list(dropwhile(lambda label: not label.is_vote, since)):
-            found[member.group_id] = given
+            found[group_id] = given
     return found
 
 

@@ -83,6 +83,11 @@ class Searcher:
     def unmodelled(self, search: Search) -> int:
         return self.finder.unmodelled(self.query(search)) if parse_query(search.text).structure else 0
 
+    def count(self, search: Search) -> int:
+        """Of `ids`, which forgives no slip."""
+        found = self.finder.page(self.query(search), 0, 0, with_facets=False)
+        return 0 if found.forgiven else found.total
+
     def ids(self, search: Search) -> Iterator[str]:
         return self.finder.every_id(self.query(search))
 

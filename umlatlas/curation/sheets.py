@@ -5,7 +5,7 @@ import hashlib
 import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
@@ -34,32 +34,25 @@ _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 def sheet_of(connection: sa.Connection, files: FileStore, group_ids: Sequence[str] | None, blank: bool) -> str:
     """Each rater's latest vote and decision, in the order given; or with `blank`, a row to fill in for each picture."""
-    labelled = labels_by_group(connection)
+    labelled = labels_by_group(connection, group_ids)
     group_ids = sorted(labelled) if group_ids is None else group_ids
     writer = csv.writer(sheet := io.StringIO())
     writer.writerow(_COLUMNS)
     for batch in in_batches(group_ids):
         for diagram in load_diagrams(connection, files, batch, most_sightings=1):
-            link = diagram.sightings[0].url
-            writer.writerows(
-                [(diagram.id, "", "", "", "", link)]
-                if blank
-                else (
-                    (diagram.id, each.type, as_text(each.rater), stamp(each.given), _kind(each), link)
-                    for each in sorted(
-                        _latest(labelled.get(diagram.id, ())).values(), key=lambda each: (each.given, each.id)
-                    )
-                )
-            )
+            link = as_text(diagram.sightings[0].url)
+            rows = [("", "", "", "")] if blank else map(_cells, _latest(labelled.get(diagram.id, ())))
+            writer.writerows((diagram.id, *cells, link) for cells in rows)
     return f"\ufeff{sheet.getvalue()}"  # without the mark, Excel misreads names with accents
 
 
-def _kind(label: Row) -> str:
-    return "vote" if label.is_vote else "decision"
+def _cells(label: Row) -> tuple[str, str, str, str]:
+    return label.type, as_text(label.rater), stamp(label.given), "vote" if label.is_vote else "decision"
 
 
-def _latest(oldest_first: Iterable[Row]) -> dict[tuple[str, bool], Row]:
-    return {(label.rater, label.is_vote): label for label in oldest_first}
+def _latest(oldest_first: Iterable[Row]) -> list[Row]:
+    latest = {(label.rater, label.is_vote): label for label in oldest_first}
+    return sorted(latest.values(), key=lambda label: (label.given, label.id))
 
 
 def read_sheet(
@@ -87,13 +80,13 @@ def read_sheet(
 
 def batch_of(read: dict[str, list[NewLabel]]) -> str:
     """The same for the same labels, however the sheet was sorted or saved."""
-    rows = sorted(repr(astuple(label)) for given in read.values() for label in given)
+    rows = sorted(repr(tuple(vars(label).values())) for given in read.values() for label in given)
     return hashlib.blake2b("".join(rows).encode(), digest_size=16).hexdigest()
 
 
 def news_among(connection: sa.Connection, read: dict[str, list[NewLabel]]) -> Iterator[NewLabel]:
     """A row that was imported before changes nothing, even after its rater has had a change of mind."""
-    labelled, drawn = labels_by_group(connection), last_drawn(connection)
+    labelled, drawn = labels_by_group(connection, read), last_drawn(connection)
     for group_id, given in read.items():
         for new in given:
             own = [

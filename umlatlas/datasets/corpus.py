@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from umlatlas.atomic import write_whole
 from umlatlas.crawler.git import GitFailed, Repository
 from umlatlas.crawler.sources import parse_source
-from umlatlas.errors import UnreadableSource, UsageError
+from umlatlas.errors import UnreadableSource, UsageError, disk_failures
 from umlatlas.records import Failure, OnProgress, Progress, Rebuilt
 from umlatlas.settings import Settings
 from umlatlas.spreadsheet import read_table
@@ -47,14 +47,16 @@ def rebuild_corpus(manifest: Path | None, folder: Path, settings: Settings, on_p
     async def run() -> None:
         await asyncio.gather(*(work() for _ in range(_REPOSITORIES_AT_ONCE)))
 
-    with ThreadPoolExecutor(1) as thread:  # in Jupyter, this thread already has an event loop
+    # In Jupyter, this thread already has an event loop.
+    with disk_failures(f"write to {folder}"), ThreadPoolExecutor(1) as thread:
         thread.submit(asyncio.run, run()).result()
     present = [row for row in rows if (folder / row["path"]).exists()]
     table = io.StringIO()
     writer = csv.DictWriter(table, list({name: None for row in rows for name in row}), lineterminator="\n")
     writer.writeheader()
     writer.writerows(present)
-    write_whole(listed, table.getvalue().encode())
+    with disk_failures(f"write {listed}"):
+        write_whole(listed, table.getvalue().encode())
     return Rebuilt(len(present), sorted(failures, key=lambda failure: (failure.source, failure.path)))
 
 
@@ -63,11 +65,11 @@ def _read_manifest(manifest: Path) -> list[Row]:
     for line, row in read_table(manifest, ("repo", "repo_path", "blob", "label")):
         row["blob"] = row["blob"].lower()
         if not re.fullmatch("[0-9a-f]{40}", row["blob"]):
-            raise UsageError(f"{manifest}, line {line}: {row['blob']!r} is not a git blob id.")
+            raise UsageError(f"{manifest}, line {line}: {row['blob']!r} is not a git blob id. Give all 40 hex digits.")
         extension = re.search(r"(\.\w{1,5})?$", row["repo_path"], re.ASCII)
         rows.append(row | {"path": f"images/{row['blob']}{extension[0].lower() if extension else ''}"})
     if not rows:
-        raise UsageError(f"{manifest} lists no pictures.")
+        raise UsageError(f"{manifest} lists no pictures. Give it a row for each.")
     return rows
 
 

@@ -25,7 +25,7 @@ from umlatlas.datasets.pool import NOBODY, Numbers, Pool
 from umlatlas.datasets.selection import Selection
 from umlatlas.datasets.splits import LEFT_OUT, assign_splits
 from umlatlas.datasets.writers import WRITERS
-from umlatlas.errors import AtlasError, NothingToExport
+from umlatlas.errors import NothingToExport, disk_failures
 from umlatlas.families.linking import lacks_descriptors, link_owed
 from umlatlas.pipelines.decoders import Decoders
 from umlatlas.pipelines.read import describe_lacking
@@ -51,26 +51,18 @@ class Export:
 
     def write(self, target: Path, on_progress: OnProgress) -> Exported:
         recipe, target = self._recipe, target.expanduser().resolve()
-        try:
-            with whole_folder(target) as folder, TemporaryFile(dir=folder) as spool:
-                pool = Pool(spool, recipe.seed or 0)
-                splits, labels = self._chosen(pool, on_progress)
-                contents = self._write_pictures(folder, pool, splits, labels, on_progress)
-                steps = self._selection.funnel.steps
-                done = Exported(
-                    str(target),
-                    recipe.format,
-                    contents.total,
-                    contents.digest,
-                    contents.splits,
-                    steps,
-                    self._notes(contents, np.unique(pool.owner[splits != LEFT_OUT])),
-                )
-                write_card(folder, recipe, done, contents, self._commands(), self._keeps_splits, self._models.origins)
-                write_citation(folder, recipe, contents)
-                write_croissant(folder, recipe, contents)
-        except OSError as error:
-            raise AtlasError(f"Cannot export to {target}: {error}") from error
+        with disk_failures(f"export to {target}"), whole_folder(target) as folder, TemporaryFile(dir=folder) as spool:
+            pool = Pool(spool, recipe.seed or 0)
+            splits, labels = self._chosen(pool, on_progress)
+            contents = self._write_pictures(folder, pool, splits, labels, on_progress)
+            steps, notes = (
+                self._selection.funnel.steps,
+                self._notes(contents, np.unique(pool.owner[splits != LEFT_OUT])),
+            )
+            done = Exported(str(target), recipe.format, contents.total, contents.digest, contents.splits, steps, notes)
+            write_card(folder, recipe, done, contents, self._commands(), self._keeps_splits, self._models.origins)
+            write_citation(folder, recipe, contents)
+            write_croissant(folder, recipe, contents)
         return done
 
     def _chosen(self, pool: Pool, on_progress: OnProgress) -> tuple[Numbers, list[str]]:
@@ -86,7 +78,7 @@ class Export:
             selection.fill_from_atlas(pool, on_progress)
         if not len(chosen := selection.capped(pool)):
             why = UNMODELLED.format(self._unsearched) if self._unsearched else _why(selection.funnel.steps)
-            raise NothingToExport(f"No diagram matches, so nothing was exported. {why}".strip())
+            raise NothingToExport(f"No diagram matches, so nothing was exported. {why}")
         splits = np.full(len(pool), LEFT_OUT)
         splits[chosen] = 0 if self._keeps_splits else assign_splits(pool, chosen, list(self._recipe.shares.values()))
         chosen = np.flatnonzero(splits != LEFT_OUT)
@@ -171,5 +163,6 @@ def _why_uneven(empty: list[str], owners: Numbers) -> str:
 
 def _why(steps: list[Step]) -> str:
     if not (last := steps[-1]).lost:
-        return ""
-    return f"The last {last.lost:,} were {last.reason}.{' --private takes them in.' * (last.reason == PRIVATE)}"
+        return "Crawl something first."
+    remedy = "--private takes them in" if last.reason == PRIVATE else "Ask for less, or crawl more"
+    return f"The last {last.lost:,} were {last.reason}. {remedy}."

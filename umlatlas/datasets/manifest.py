@@ -101,7 +101,7 @@ def read_manifest(file: Path) -> list[Entry]:
         row |= {"family": row["family"] or image_id, "labelled_by": row["labelled_by"] or "model"}
         entry = cast(Entry, {"id": image_id, **row, "licence": row["licence"] or UNKNOWN})
         if entries.setdefault(image_id, entry) != entry:
-            raise UsageError(f"{file}, line {line}: an earlier line lists the same picture differently.")
+            raise UsageError(f"{file}, line {line}: an earlier line lists the same picture differently. Delete one.")
     if not entries:
-        raise UsageError(f"{file} lists no pictures.")
+        raise UsageError(f"{file} lists no pictures. Give the manifest.csv of an export.")
     return list(entries.values())

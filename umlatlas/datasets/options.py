@@ -94,15 +94,15 @@ def _check(recipe: Recipe) -> None:
     if any(cap is not None and cap < 1 for cap in (recipe.max_per_repository, recipe.max_per_type, recipe.limit)):
         raise UsageError("A cap or a limit is at least 1.")
     if recipe.resize is not None and recipe.resize not in _SIDES:
-        raise UsageError(f"--resize takes the longer side, from {_SIDES[0]} to {_SIDES[-1]:,} pixels.")
+        raise UsageError(f"Resize takes the longer side, from {_SIDES[0]} to {_SIDES[-1]:,} pixels.")
     if recipe.format == "manifest" and (recipe.resize or recipe.flatten):
-        raise UsageError("A manifest has no pixels to resize or flatten.")
+        raise UsageError("A manifest has no pixels to resize or flatten. Choose another format.")
     if recipe.url and not re.fullmatch(r"https?://\S+", recipe.url):
-        raise UsageError(f"--url takes the address where the data set will be published, unlike {recipe.url!r}.")
+        raise UsageError(f"Give the http or https address where the data set will be published, not {recipe.url!r}.")
     if len(recipe.title) > _LONGEST_TITLE:
         raise UsageError(f"A title has up to {_LONGEST_TITLE} characters.")
     if not all(text.isprintable() for text in (recipe.title, *recipe.author, recipe.url or "")):
-        raise UsageError("A title, author or address holds a character that cannot be printed.")
+        raise UsageError("A title, author or address holds a character that cannot be printed. Take it out.")
 
 
 def _parts(typed: str | None) -> tuple[float, ...]:
@@ -114,4 +114,4 @@ def _parts(typed: str | None) -> tuple[float, ...]:
         train, *rest = map(float, words)
         if any(abs(train + sum(rest) - whole) < whole / 60 for whole in (1, 100)):
             return (train, *[0.0] * (2 - len(rest)), *rest)
-    raise UsageError(f"--split takes shares that add up to 100, such as 80/10/10 or 90/10, or none; not {typed!r}.")
+    raise UsageError(f"A split is shares that add up to 100, such as 80/10/10 or 90/10, or none; not {typed!r}.")

@@ -16,6 +16,7 @@ Sample = dict[str, Any]
 
 _NOT_FOR_LOADERS = ("svg", "gif")
 _AHEAD = 16
+_REMEDY = "`umlatlas check --repair` says how to get it back, and `umlatlas remove` takes it out."
 
 
 class Pixels:
@@ -51,20 +52,15 @@ class Pixels:
         except FileNotFoundError:
             raise self.lost(sample) from None
         except UnreadableImage as error:
-            raise AtlasError(f"Cannot draw {sample['id'][:12]}: {error}. {_remedy(sample)}") from error
+            raise AtlasError(f"Cannot draw {sample['id'][:12]}: {error}. {_REMEDY}") from error
         if not self.is_redrawn(sample):
             return sample, sample["format"], data
         sample["width"], sample["height"] = int.from_bytes(data[16:20]), int.from_bytes(data[20:24])
         return sample, "png", data
 
     def lost(self, sample: Sample) -> AtlasError:
-        return AtlasError(f"The atlas has lost {self.stored_at(sample)}. {_remedy(sample)}")
+        return AtlasError(f"The atlas has lost {self.stored_at(sample)}. {_REMEDY}")
 
     def close(self) -> None:
         self.threads.shutdown(cancel_futures=True)
         self._decoders.close()
-
-
-def _remedy(sample: Sample) -> str:
-    origin = sample["url"] or f"{sample['source']}/{sample['path']}"
-    return f"Copy it back from {origin}, or take it out with `umlatlas remove {sample['id'][:12]}`."

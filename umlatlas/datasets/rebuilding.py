@@ -45,7 +45,7 @@ def rebuild(
 ) -> CrawlReport:
     """The sources `beside` it are searched for the listed files too."""
     entries, named = read_manifest(file), [parse_source(str(each), settings) for each in beside]
-    job = job_with(settings.model_copy(update={"depth": settings.depth if named else 0}), [], [file.name], plan)
+    job = job_with(settings if named else replace(settings, depth=0), [], [file.name], plan)
     with closing(Catalog(settings, create=True)) as catalog:
         job = replace(job, only=(name := _collected(catalog, file, entries)))
         pinned = _sources((each["url"] for each in _sought(catalog, name, entries)), settings)

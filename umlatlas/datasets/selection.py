@@ -28,9 +28,11 @@ from umlatlas.datasets.pool import Numbers, Pool
 from umlatlas.families.gathering import all_families
 from umlatlas.records import OnProgress, Progress, Step
 
+Ids = NDArray[np.bytes_]
+
 _BATCH = 500
 _COUNTED_APART = ("licence", "min_confidence", "reviewed")
-_UNMATCHED, _NOT_FETCHED = "not found by the search", "not fetched, removed or excluded"
+_UNMATCHED, _NOT_FETCHED, _OVER_LIMIT = "not found by the search", "not fetched, removed or excluded", "over the limit"
 _UNSURE, _UNREVIEWED, _REVIEWED = "below the least confidence", "not labelled by a person", "labelled by a person"
 
 
@@ -65,19 +67,12 @@ class Selection:
         self.funnel.lose("could not be read", stats.failed)
         self.funnel.lose("copies of another", stats.duplicates)
         self.funnel.lose("of no kept type", stats.rejected)
-        ids = self._hits() if self._search or not self._recipe.collection else None
-        if name := self._recipe.collection:
-            collected = _array(Collections(self._catalog, self._searcher).ids(name))
-            self.funnel.narrow("not in the collection", len(collected))
-            ids = collected if ids is None else ids[np.isin(ids, collected)]
-        assert ids is not None
-        self.funnel.narrow(_UNMATCHED, len(ids))
+        ids = self._within_limit(self._wanted())
         order, progress = ids.argsort(), Progress(found=len(ids), step="Choosing")
         for start in range(0, len(ids), _BATCH):
             ranks = order[start : start + _BATCH]
             rank_of = dict(zip(ids[ranks].astype(str).tolist(), ranks.tolist(), strict=True))
-            with self._catalog.reading() as connection:
-                found = self._passing(candidates(connection, list(rank_of), self._policy))
+            found = self._passing(self._candidates(list(rank_of)), self._lost)
             for each in found:
                 each.entry["family"] = families.get(each.group_id, "")
             pool.add(found, [rank_of[each.group_id] for each in found])
@@ -85,12 +80,41 @@ class Selection:
             on_progress(progress)
         self._finish(pool)
 
+    def _wanted(self) -> Ids:
+        """Best first."""
+        if name := self._recipe.collection:
+            ids = _array(Collections(self._catalog, self._searcher).ids(name))
+            self.funnel.narrow("not in the collection", len(ids))
+            if self._search:
+                ids = (hits := self._hits())[np.isin(hits, ids)]
+        else:
+            ids = self._hits()
+        self.funnel.narrow(_UNMATCHED, len(ids))
+        return ids
+
+    def _within_limit(self, ids: Ids) -> Ids:
+        """As few as fill the limit, so that the rest need not be loaded. A cap is drawn from all."""
+        recipe, end = self._recipe, 0
+        if not recipe.limit or recipe.limit >= len(ids) or recipe.max_per_repository or recipe.max_per_type:
+            return ids
+        lacking = recipe.limit
+        while lacking and end < len(ids):
+            batch = ids[end : end + _BATCH].astype(str).tolist()
+            passing = {each.group_id for each in self._passing(self._candidates(batch), Counter())}
+            places = [at for at, group_id in enumerate(batch, 1) if group_id in passing][:lacking]
+            lacking -= len(places)
+            end += len(batch) if lacking else places[-1]
+        self.funnel.narrow(_OVER_LIMIT, end)
+        return ids[:end]
+
+    def _candidates(self, group_ids: list[str]) -> list[Candidate | str]:
+        with self._catalog.reading() as connection:
+            return list(candidates(connection, group_ids, self._policy))
+
     def fill_from_manifest(self, pool: Pool) -> None:
         """The entries stay as they were published, whatever this atlas makes of the pictures."""
-        hits, is_listed = (
-            set(self._hits().astype(str)) if self._search else None,
-            members.c.collection == self._recipe.collection,
-        )
+        hits = set(self._hits().astype(str)) if self._search else None
+        is_listed = members.c.collection == self._recipe.collection
         with self._catalog.reading() as connection:
             listed = connection.execute(sa.select(sa.func.count()).where(is_listed)).scalar_one()
             caption = sa.select(sa.func.max(sightings.c.words)).where(sightings.c.image_id == images.c.id)
@@ -100,37 +124,35 @@ class Selection:
                 .join_from(members, images, images.c.id == members.c.image_id)
                 .outerjoin(readings, readings.c.image_id == images.c.group_id)
                 .where(is_listed, members.c.included, members.c.entry.is_not(None), images.c.stored)
+                .order_by(members.c.image_id)
             )
             present = 0
-            for rows in connection.execute(
-                query.order_by(members.c.image_id).execution_options(yield_per=_BATCH)
-            ).partitions():
-                found = self._passing(
-                    _listed(row) if hits is None or row.group_id in hits else _UNMATCHED for row in rows
-                )
+            for rows in connection.execute(query.execution_options(yield_per=_BATCH)).partitions():
+                judged = (_listed(row) if hits is None or row.group_id in hits else _UNMATCHED for row in rows)
+                found = self._passing(judged, self._lost)
                 pool.add(found, range(len(pool), len(pool) + len(found)))
                 present += len(rows)
         self.funnel.start("pictures in the manifest", listed)
         self.funnel.narrow(_NOT_FETCHED, present)
         self._finish(pool)
 
-    def _hits(self) -> NDArray[np.bytes_]:
+    def _hits(self) -> Ids:
         """Some filters are left to later steps, to be counted apart. The nearest to an example depend on all."""
         rest = {name: value for name, value in self._search.filters.items() if name not in _COUNTED_APART}
         return _array(self._searcher.ids(self._search if self._search.vector else replace(self._search, filters=rest)))
 
-    def _passing(self, found: Iterable[Candidate | str]) -> list[Candidate]:
+    def _passing(self, found: Iterable[Candidate | str], lost: Counter[str]) -> list[Candidate]:
         least, reviewed = self._search.filters.get("min_confidence", 0), self._search.filters.get("reviewed")
         passing = []
         for each in found:
             if isinstance(each, str):
-                self._lost[each] += 1
+                lost[each] += 1
             elif not is_licensed(each.entry["licence"], self._policy):
-                self._lost[WRONG_LICENCE] += 1
+                lost[WRONG_LICENCE] += 1
             elif each.entry["confidence"] < least:
-                self._lost[_UNSURE] += 1
+                lost[_UNSURE] += 1
             elif reviewed is not None and reviewed != (each.entry["labelled_by"] == "person"):
-                self._lost[_UNREVIEWED if reviewed else _REVIEWED] += 1
+                lost[_UNREVIEWED if reviewed else _REVIEWED] += 1
             else:
                 passing.append(each)
         return passing
@@ -147,7 +169,7 @@ class Selection:
         caps = (
             ("over the cap for a repository", recipe.max_per_repository, pool.repository, pool.lot),
             ("over the cap for a type", recipe.max_per_type, pool.label, pool.lot),
-            ("over the limit", recipe.limit, np.zeros(len(pool), np.int64), pool.rank),
+            (_OVER_LIMIT, recipe.limit, np.zeros(len(pool), np.int64), pool.rank),
         )
         for reason, cap, kinds, order in caps:
             if cap:
@@ -163,7 +185,7 @@ class Selection:
         return chosen
 
 
-def _array(ids: Iterator[str]) -> NDArray[np.bytes_]:
+def _array(ids: Iterator[str]) -> Ids:
     return np.fromiter(ids, "S64")
 
 
