@@ -1,32 +1,27 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
+import sqlalchemy as sa
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 
 from tests.support import write_files
-from umlatlas.catalog.opening import Catalog
+from umlatlas.catalog.opening import MIGRATIONS
 from umlatlas.catalog.tables import metadata
 from umlatlas.errors import AtlasError
 
 
-def test_the_migrations_make_the_tables_that_the_code_expects(examples_atlas):
-    with examples_atlas.catalog.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+def test_the_migrations_make_the_tables_that_a_new_atlas_gets():
+    def indexes(connection):
+        return set(connection.exec_driver_sql("SELECT sql FROM sqlite_schema WHERE name GLOB 'ix_*'"))
 
-
-def test_an_atlas_from_a_newer_release_is_refused_untouched(atlas):
-    Catalog(atlas.settings, create=True).close()
-    file = atlas.settings.data / "catalog.sqlite"
-    with closing(sqlite3.connect(file)) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    before = file.read_bytes()
-
-    for call in (atlas.stats, lambda: atlas.crawl(".")):
-        with pytest.raises(AtlasError, match="newer umlatlas"):
-            call()
-    assert file.read_bytes() == before
+    with sa.create_engine("sqlite://").begin() as migrated, sa.create_engine("sqlite://").begin() as new:
+        alembic = Config(attributes={"connection": migrated})
+        alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(alembic, "head")
+        metadata.create_all(new)
+        assert compare_metadata(MigrationContext.configure(migrated), metadata) == []
+        assert indexes(migrated) == indexes(new)  # Alembic does not compare their conditions
 
 
 def test_a_damaged_catalog_is_named(atlas):

@@ -52,3 +52,14 @@ def test_a_chain_of_likenesses_does_not_take_in_everything(atlas):
     assert LARGEST_FAMILY / 2 < max(Counter(found.values()).values()) <= LARGEST_FAMILY
     own = made_up_id(150)
     assert {own, *(each.id for each in atlas.revisions(own))} == {each for each in found if found[each] == found[own]}
+
+
+def test_shared_words_find_a_revision_behind_many_nearer_look_alikes(atlas):
+    shop = "Order Customer Invoice Payment Shipment Basket"
+    diagrams = [(shop, 0), (f"{shop} Tax", 0.75), *((words(at), 0.75 * (at % 2)) for at in range(200))]
+    fill(
+        atlas,
+        [MadeUp("class", [f"o{at}/r"], text=text, vector=looking(angle)) for at, (text, angle) in enumerate(diagrams)],
+    )
+    found = families(atlas)
+    assert {each for each in found if found[each] == found[made_up_id(0)]} == {made_up_id(0), made_up_id(1)}

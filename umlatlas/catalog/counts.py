@@ -6,11 +6,17 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from umlatlas.catalog.groups import IS_KEPT
 from umlatlas.catalog.tables import groups, images, sightings, sources, tasks
 from umlatlas.records import Failure, Stats
 
 _ERROR = sa.func.coalesce(sightings.c.error, images.c.error)
-_SEEN = sightings.outerjoin(images).join(sources)
+_FAILED_ANYWHERE = sa.union(
+    sa.select(sightings.c.id).where(sightings.c.error.is_not(None)),
+    sa.select(sightings.c.id).where(
+        sightings.c.image_id.in_(sa.select(images.c.id).where(images.c.error.is_not(None)))
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -29,14 +35,19 @@ def _among(met: Met | None) -> sa.ColumnElement[bool]:
     return _in_crawl(met.crawl_id) & (sightings.c.last_seen >= met.since) if met else sa.true()
 
 
+def _failed(met: Met | None) -> sa.Select[str, str | None]:
+    failed = sa.select(sightings.c.path, _ERROR).outerjoin_from(sightings, images)
+    return failed.where(_among(met) & _ERROR.is_not(None) if met else sightings.c.id.in_(_FAILED_ANYWHERE))
+
+
 def count(connection: sa.Connection, met: Met | None = None) -> Stats:
     """One sighting of each group counts as kept or rejected, and its others as duplicates."""
-    totals = sa.select(sa.func.count(), sa.func.count(_ERROR)).select_from(_SEEN).where(_among(met))
-    seen, failed = connection.execute(totals).one()
+    all_met = sa.select(sa.func.count()).select_from(sightings)
+    seen = connection.execute(all_met.where(_among(met)) if met else all_met).scalar_one()
+    failed = connection.execute(sa.select(sa.func.count()).select_from(_failed(met).subquery())).scalar_one()
     by_kind = sa.select(groups.c.kept, groups.c.type, sa.func.count()).group_by(groups.c.kept, groups.c.type)
     if met:
-        group_ids = sa.select(images.c.group_id).select_from(_SEEN).where(_among(met))
-        by_kind = by_kind.where(groups.c.id.in_(group_ids))
+        by_kind = by_kind.where(groups.c.id.in_(sa.select(images.c.group_id).join(sightings).where(_among(met))))
     kinds = sorted(connection.execute(by_kind), key=lambda row: (-row[2], row[1]))
     by_type = {name: number for is_kept, name, number in kinds if is_kept}
     kept, rejected = sum(by_type.values()), sum(number for is_kept, _, number in kinds if not is_kept)
@@ -44,8 +55,7 @@ def count(connection: sa.Connection, met: Met | None = None) -> Stats:
 
 
 def failures(connection: sa.Connection, met: Met | None = None) -> Iterator[Failure]:
-    query = sa.select(sightings.c.path, _ERROR, sources.c.location).select_from(_SEEN)
-    query = query.where(_ERROR.is_not(None), _among(met)).order_by(sources.c.location, sightings.c.path)
+    query = _failed(met).join(sources).add_columns(sources.c.location).order_by(sources.c.location, sightings.c.path)
     return (Failure(*row) for row in connection.execute(query))
 
 
@@ -58,7 +68,7 @@ def new_and_gone(connection: sa.Connection, met: Met) -> tuple[int, int]:
     """Kept diagrams that had never been seen before, and those that a source no longer has."""
     diagrams = sightings.join(images).join(groups, groups.c.id == images.c.group_id)
     number = sa.select(sa.func.count(groups.c.id.distinct())).select_from(diagrams)
-    number = number.where(_in_crawl(met.crawl_id), groups.c.kept)
+    number = number.where(_in_crawl(met.crawl_id), IS_KEPT)
     copy, earlier = images.alias(), sightings.alias()
     was_known = sa.exists().where(
         copy.c.group_id == groups.c.id, earlier.c.image_id == copy.c.id, earlier.c.first_seen < met.since

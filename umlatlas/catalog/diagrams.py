@@ -1,13 +1,14 @@
 """Reading groups back as whole records."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from umlatlas.catalog.files import FileStore
+from umlatlas.catalog.groups import IS_KEPT
 from umlatlas.catalog.models import SUMMARY, with_models
 from umlatlas.catalog.sources import ABOUT, IS_PUBLIC, SIGHTING_LICENCE, WITH_REPOSITORY
 from umlatlas.catalog.tables import fingerprints, groups, images, readings, sightings, sources, stamp
@@ -26,6 +27,12 @@ _DIAGRAMS = (
     .select_from(with_models(groups.join(images).outerjoin(fingerprints).outerjoin(readings)))
     .where(groups.c.id.in_(_IDS))
 )
+_SEEN = images.join(sightings).join(sources).outerjoin(*WITH_REPOSITORY)
+_COPIES = (
+    sa.select(images.c.group_id, images.c.id, sa.func.count())
+    .where(images.c.group_id.in_(_IDS))
+    .group_by(images.c.group_id, images.c.id)
+)
 _SIGHTINGS = (
     sa.select(
         images.c.group_id,
@@ -37,10 +44,12 @@ _SIGHTINGS = (
         *ABOUT,
         IS_PUBLIC,
     )
-    .select_from(images.join(sightings).join(sources).outerjoin(*WITH_REPOSITORY))
+    .select_from(_SEEN)
     .where(images.c.group_id.in_(_IDS))
     .order_by(sightings.c.gone.is_not(None), images.c.id != images.c.group_id, sources.c.location, sightings.c.path)
 )
+_FOR_THE_OWNER = _COPIES.join_from(images, sightings), _SIGHTINGS
+_FOR_THE_PUBLIC = _COPIES.select_from(_SEEN).where(IS_PUBLIC), _SIGHTINGS.where(IS_PUBLIC)
 
 
 def group_id_of(connection: sa.Connection, typed_id: str) -> str:
@@ -55,18 +64,20 @@ def group_id_of(connection: sa.Connection, typed_id: str) -> str:
     if not found:
         raise _no_such_image(prefix)
     if found[0].error:
-        raise NotFound(f"{prefix} is a file that could not be read: {found[0].error}.")
+        raise NotFound(f"{prefix} is a file that could not be read: {found[0].error}. `umlatlas remove` deletes it.")
     return str(found[0].group_id)
 
 
 def _no_such_image(typed_id: str) -> NotFound:
-    return NotFound(f"No image in this atlas has the id {typed_id}.")
+    return NotFound(f"No image in this atlas has the id {typed_id}. `umlatlas search` shows the ids.")
 
 
-def load_diagram(connection: sa.Connection, files: FileStore, typed_id: str, public: bool) -> Diagram:
+def load_diagram(
+    connection: sa.Connection, files: FileStore, typed_id: str, public: bool, most_sightings: int | None = None
+) -> Diagram:
     """The public cannot tell a private file from one that the atlas does not have."""
     try:
-        found = load_diagrams(connection, files, [group_id_of(connection, typed_id)], public)
+        found = load_diagrams(connection, files, [group_id_of(connection, typed_id)], public, most_sightings)
     except NotFound:
         if not public:
             raise
@@ -89,19 +100,26 @@ def load_diagrams(
 
     The public sees only public sightings, and only kept diagrams whose shown copy has one.
     """
-    seen: dict[str, list[Sequence[Any]]] = defaultdict(list)
-    for row in connection.execute(_SIGHTINGS, {"ids": list(group_ids)}).all():
-        if row[-1] or not public:
-            seen[row[0]].append(row[1:])
+    of_copies, of_sightings = _FOR_THE_PUBLIC if public else _FOR_THE_OWNER
+    copies: dict[str, Counter[str]] = defaultdict(Counter)
+    for group_id, image_id, number in connection.execute(of_copies, {"ids": list(group_ids)}).all():
+        copies[group_id][image_id] = number
+    too_many = {each for each in copies if most_sightings is not None and copies[each].total() > most_sightings}
+    rows = list(connection.execute(of_sightings, {"ids": list(copies.keys() - too_many)}).all())
+    for group_id in too_many:
+        rows += connection.execute(of_sightings.limit(most_sightings), {"ids": [group_id]})
+    seen = defaultdict(list)
+    for group_id, *columns in rows:
+        seen[group_id].append(_sighting(*columns))
     diagrams = {}
     for row in connection.execute(_DIAGRAMS, {"ids": list(group_ids)}).all():
-        fields, image_ids = row._asdict(), {sighting[0] for sighting in seen[row.id]}
-        if not public or (row.kept and row.id in image_ids):
+        if not public or (row.kept and row.id in copies[row.id]):
+            fields = row._asdict()
             diagrams[row.id] = Diagram(
                 file=files.path(row.id, row.format) if fields.pop("stored") and not public else None,
-                copies=sorted(image_ids - {row.id}),
-                sighting_count=len(seen[row.id]),
-                sightings=[_sighting(*each) for each in seen[row.id][:most_sightings]],
+                copies=sorted(copies[row.id].keys() - {row.id}),
+                sighting_count=copies[row.id].total(),
+                sightings=seen[row.id],
                 **fields,
             )
     return [diagrams[group_id] for group_id in group_ids if group_id in diagrams]
@@ -109,25 +127,13 @@ def load_diagrams(
 
 def _sighting(*columns: Any) -> Sighting:
     *place, first_seen, last_seen, gone, licence, stars, language, topics, fork, private, public = columns
-    fields: tuple[Any, ...] = (
-        *place,
-        stamp(first_seen),
-        stamp(last_seen),
-        gone,
-        licence,
-        stars,
-        language,
-        topics or [],
-        fork,
-        private,
-        public,
-    )
+    about = licence, stars, language, topics or [], fork, private, public
+    fields: tuple[Any, ...] = *place, stamp(first_seen), stamp(last_seen), gone, *about
     return Sighting(*fields)
 
 
 def kept_ids(connection: sa.Connection, after: str, limit: int) -> list[str]:
-    # Worded so that the database walks the ids in order, and does not sort all kept groups for each batch.
-    kept = sa.select(groups.c.id).where(groups.c.kept.is_not(False), groups.c.id > after)
+    kept = sa.select(groups.c.id).where(IS_KEPT, groups.c.id > after)
     return list(connection.scalars(kept.order_by(groups.c.id).limit(limit)))
 
 

@@ -11,6 +11,9 @@ from umlatlas.catalog.standing import leading_labels, standing
 from umlatlas.catalog.tables import Row, changes, groups, images, labels, matches, readings
 from umlatlas.labels import UML
 
+IS_KEPT = groups.c.kept.is_not(False)
+"""For queries about a few groups. With plain `kept`, SQLite may start from the index of all the kept ones."""
+
 _FIDELITY = ("jpeg", "gif", "webp", "bmp", "tiff", "png", "svg")
 
 _IDS: sa.BindParameter[Any] = sa.bindparam("ids", expanding=True)

@@ -13,6 +13,10 @@ from umlatlas.catalog.groups import regroup
 from umlatlas.catalog.standing import OLDEST_FIRST
 from umlatlas.catalog.tables import Row, groups, images, labels, now
 
+_NEXT_KEPT_TYPE = sa.select(sa.func.min(groups.c.type)).where(
+    groups.c.kept == sa.true(), groups.c.type > sa.bindparam("after")
+)
+
 
 @dataclass(frozen=True)
 class NewLabel:
@@ -24,7 +28,11 @@ class NewLabel:
 
 
 def kept_types_in_use(connection: sa.Connection) -> set[str]:
-    return set(connection.scalars(sa.select(groups.c.type).where(groups.c.kept == sa.true()).distinct()))
+    """From one to the next through the index, where DISTINCT would read every group."""
+    found = [""]
+    while name := connection.scalar(_NEXT_KEPT_TYPE, {"after": found[-1]}):
+        found.append(name)
+    return set(found[1:])
 
 
 def record_labels(

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from umlatlas.catalog.changes import touch_sources
 from umlatlas.catalog.database import upsert
+from umlatlas.catalog.groups import IS_KEPT
 from umlatlas.catalog.tables import Row, groups, images, now, repositories, sightings, sources, stamp, tasks
 from umlatlas.records import TriedSource
 
@@ -125,7 +126,7 @@ def count_states(connection: sa.Connection) -> dict[str, int]:
 
 def tried_sources(connection: sa.Connection, states: Collection[str]) -> Iterator[TriedSource]:
     is_here, successor = sightings.c.source_id == sources.c.id, sources.alias()
-    kept = sightings.join(images).join(groups, (groups.c.id == images.c.group_id) & groups.c.kept)
+    kept = sightings.join(images).join(groups, (groups.c.id == images.c.group_id) & IS_KEPT)
     query = sa.select(
         sources.c.location.label("source"),
         *sources.c["kind", "state", "error", "notes", "tried", "revision"],

@@ -44,6 +44,7 @@ sources = sa.Table(
     sa.Column("moved_to", sa.BigInteger, comment="the source that has taken over since a rename"),
     sa.Column("tried", sa.DateTime, nullable=False),
     sa.Column("has_removed", sa.Boolean, comment="it holds something that the atlas keeps out"),
+    _index_of_few("ix_sources_moved", "moved_to", "moved_to IS NOT NULL"),
 )
 
 repositories = sa.Table(
@@ -228,12 +229,13 @@ readings = sa.Table(
     metadata,
     sa.Column("image_id", _ID, sa.ForeignKey("images.id"), primary_key=True),
     sa.Column("version", sa.Integer, nullable=False, comment="of the reader; 0 while unread"),
-    sa.Column("holder", sa.Text, index=True, comment="the lock of the process that is reading it"),
+    sa.Column("holder", sa.Text, comment="the lock of the process that is reading it"),
     sa.Column("method", sa.String(8)),
     sa.Column("error", sa.Text),
     sa.Column("text", sa.Text),
     sa.Column("related", sa.Boolean, comment="null until its kin have been sought, with this text"),
     sa.Index("ix_readings_backlog", "version", "image_id"),
+    _index_of_few("ix_readings_held", "holder", "holder IS NOT NULL"),
     _index_of_few("ix_readings_unrelated", "image_id", "related IS NULL"),
     _index_of_few("ix_readings_failed", "image_id", "error IS NOT NULL"),
 )
@@ -243,7 +245,7 @@ models = sa.Table(
     metadata,
     sa.Column("image_id", _ID, sa.ForeignKey("images.id"), primary_key=True),
     sa.Column("version", sa.Integer, nullable=False, comment="of the reader of structure; 0 while it is owed"),
-    sa.Column("holder", sa.Text, index=True, comment="the lock of the process that is reading it"),
+    sa.Column("holder", sa.Text, comment="the lock of the process that is reading it"),
     sa.Column("error", sa.Text),
     sa.Column("type", sa.Text, comment="the diagram's, when it was read"),
     sa.Column("notation", sa.Text, comment="what the reader took it for"),
@@ -251,6 +253,7 @@ models = sa.Table(
     sa.Column("summary", sa.Text, comment="the alt text"),
     sa.Column("content", sa.Text, comment="JSON; null if no model was found"),
     sa.Index("ix_models_backlog", "version", "image_id"),
+    _index_of_few("ix_models_held", "holder", "holder IS NOT NULL"),
 )
 
 corrections = sa.Table(

@@ -8,7 +8,7 @@ key has a bucket. A change to the keys or to the descriptor needs a migration th
 import hashlib
 import zlib
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -29,7 +29,7 @@ TAG_BYTES = 4
 """A diagram is entered under the start of its id. One that has gone, or shares its tag, only costs a look."""
 
 _LOOK_KEYS, _LOOKS_IN_A_KEY, _DIRECTIONS = 14, 3, 64
-_HASH_KEYS, _BITS_IN_A_KEY = 8, 14
+_HASH_KEYS, _BITS_IN_A_KEY = 16, 14
 _WORD_KEYS, _PIECES_IN_A_KEY = 10, 3
 
 _READ = sa.select(buckets).where(buckets.c.key.in_(sa.bindparam("keys", expanding=True)))
@@ -53,22 +53,23 @@ def keys_of(
 
 
 def enter(connection: sa.Connection, keys: Mapping[str, list[int]]) -> dict[str, list[str]]:
-    """Puts each diagram in its buckets, and returns for each the starts of the ids that it meets there most often."""
+    """Puts each diagram in its buckets, and returns for each the tags of those that share the most and rarest."""
     held: dict[int, array[int]] = defaultdict(lambda: array("I"))
     for batch in in_batches(sorted(set[int]().union(*keys.values()))):
         held |= {key: array("I", tags) for key, tags in connection.execute(_READ, {"keys": batch}).all()}
     proposed = {}
     for image_id, own_keys in keys.items():
-        own, met = int.from_bytes(bytes.fromhex(image_id)[:TAG_BYTES], "little"), array("I")
-        for bucket in sorted(map(held.__getitem__, own_keys), key=len):  # ties go to the rarer key, then the newer tag
+        own, met = int.from_bytes(bytes.fromhex(image_id)[:TAG_BYTES], "little"), dict[int, float]()
+        for bucket in map(held.__getitem__, own_keys):
             if own in bucket:
                 bucket.remove(own)
-            met += bucket
+            rarity = 1 / (len(bucket) + 1)
+            for tag in bucket:
+                met[tag] = met.get(tag, 0) + rarity
             bucket.insert(0, own)
             del bucket[BUCKET_SIZE:]
-        proposed[image_id] = [
-            tag.to_bytes(TAG_BYTES, "little").hex() for tag, _ in Counter(met).most_common(MOST_PROPOSED)
-        ]
+        likeliest = sorted(met, key=met.__getitem__, reverse=True)[:MOST_PROPOSED]
+        proposed[image_id] = [tag.to_bytes(TAG_BYTES, "little").hex() for tag in likeliest]
     if held:
         connection.execute(_WRITE, [{"key": key, "tags": held[key].tobytes()} for key in sorted(held)])
     return proposed

@@ -7,6 +7,7 @@ from itertools import pairwise
 import sqlalchemy as sa
 
 from umlatlas.catalog.database import in_batches
+from umlatlas.catalog.groups import IS_KEPT
 from umlatlas.catalog.tables import groups, images, kinships, sightings
 from umlatlas.imaging.formats import has_document_name
 
@@ -52,7 +53,7 @@ def _by_place(connection: sa.Connection, places: sa.Select[int, str]) -> Iterato
         sa.select(*sightings.c["source_id", "path"], groups.c.id)
         .join_from(place, sightings, (sightings.c.source_id == place.c.source_id) & (sightings.c.path == place.c.path))
         .join(images, images.c.id == sightings.c.image_id)
-        .join(groups, (groups.c.id == images.c.group_id) & groups.c.kept)
+        .join(groups, (groups.c.id == images.c.group_id) & IS_KEPT)
     )
     stood: dict[tuple[int, str], set[str]] = defaultdict(set)
     for source_id, path, group_id in connection.execute(seen.where(sightings.c.page.is_(None))):

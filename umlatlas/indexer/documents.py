@@ -25,7 +25,7 @@ _MOST_SIGHTINGS_WORDED = 50
 
 
 def documents_for(connection: sa.Connection, files: FileStore, ids: Sequence[str]) -> list[Document]:
-    diagrams = [diagram for diagram in load_diagrams(connection, files, ids) if diagram.kept]
+    diagrams = [diagram for diagram in load_diagrams(connection, files, ids) if diagram.kept and diagram.sightings]
     vectors = vectors_of(connection, [diagram.id for diagram in diagrams], descriptor_format.VERSION)
     models = standing_models(connection, [diagram.id for diagram in diagrams])
     documents = []

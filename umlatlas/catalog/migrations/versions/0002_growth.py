@@ -14,12 +14,16 @@ def upgrade() -> None:
         sa.Column("tags", sa.LargeBinary(), nullable=False),
     )
     op.create_table("lost", sa.Column("image_id", sa.String(64), sa.ForeignKey("images.id"), primary_key=True))
-    op.drop_index("ix_readings_related", "readings")
+    for table, column in (("readings", "related"), ("readings", "holder"), ("models", "holder")):
+        op.drop_index(f"ix_{table}_{column}", table)
     op.execute("UPDATE readings SET related = NULL")  # so the next crawl, `read` or export fills the buckets
     op.create_index("ix_matches_other_id", "matches", ["other_id"])
     for name, table, column, condition in (
         ("ix_readings_unrelated", "readings", "image_id", "related IS NULL"),
         ("ix_readings_failed", "readings", "image_id", "error IS NOT NULL"),
+        ("ix_readings_held", "readings", "holder", "holder IS NOT NULL"),
+        ("ix_models_held", "models", "holder", "holder IS NOT NULL"),
+        ("ix_sources_moved", "sources", "moved_to", "moved_to IS NOT NULL"),
         ("ix_images_failed", "images", "id", "error IS NOT NULL"),
         ("ix_sightings_failed", "sightings", "source_id", "error IS NOT NULL"),
     ):
