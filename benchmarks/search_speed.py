@@ -7,22 +7,20 @@ measure Elasticsearch.
 """
 
 import hashlib
-import http.client
 import random
-import socket
-import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import closing
+from http.client import HTTPConnection
 from itertools import islice
 from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
-import psutil
 import sqlalchemy as sa
 
 from benchmarks.made_up import made_up_diagrams, made_up_queries
+from benchmarks.measuring import UMLATLAS, megabytes_of, run, serving, timing
 from umlatlas import Atlas, reader
 from umlatlas.catalog import tables
 from umlatlas.catalog.opening import Catalog
@@ -63,7 +61,7 @@ def _rows(image_id, made, source_ids):
     yield tables.images, dict(verdict | file | model, wanted=True, stored=True, group_id=image_id)
     yield tables.groups, dict(verdict, reviewed=False, kept=True)
     yield tables.changes, {"group_id": image_id}
-    yield tables.readings, {"image_id": image_id, "version": reader.VERSION, "text": made.text}
+    yield tables.readings, {"image_id": image_id, "version": reader.VERSION, "text": made.text, "related": True}
     yield tables.vectors, {"image_id": image_id, "version": descriptor_format.VERSION, "vector": made.vector}
     place = {"source_id": source_ids[address], "path": made.path, "url": f"{address}/blob/{image_id[:40]}/{made.path}"}
     times = {"first_seen": date, "last_seen": date}
@@ -71,41 +69,21 @@ def _rows(image_id, made, source_ids):
 
 
 def index(atlas, size):
-    started = time.perf_counter()
-    atlas.reindex()
-    print(f"indexed in {(seconds := time.perf_counter() - started):.0f} s: {size / seconds:.0f} diagrams a second")
+    with timing() as cost:
+        atlas.reindex()
+    print(f"indexed in {cost.seconds:.0f} s: {size / cost.seconds:.0f} diagrams a second")
 
 
 def over_http(atlas, size):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    with subprocess.Popen(["umlatlas", "serve", "--data", atlas.settings.data, "--port", str(port)]) as server:
-        try:
-            client = _connected(port)
-            words = [
-                {"q" if name == "text" else name: value for name, value in query.items()}
-                for query in made_up_queries(QUERIES)
-            ]
-            dice = random.Random(0)
-            examples = [
-                {"like": id_of(dice.randrange(size))} | {k: v for k, v in each.items() if k != "q"} for each in words
-            ]
-            for name, queries in (("words and filters", words), ("by example", examples)):
-                times = [_milliseconds(client, query) for query in queries][WARM_UP:]
-                print(f"{name}: median {np.median(times):.1f} ms, p95 {np.percentile(times, 95):.1f} ms")
-            print(f"the server holds {psutil.Process(server.pid).memory_info().rss / 1e6:.0f} MB")
-        finally:
-            server.terminate()
-
-
-def _connected(port):
-    for _ in range(300):
-        with suppress(ConnectionError):
-            (client := http.client.HTTPConnection("127.0.0.1", port)).connect()
-            return client
-        time.sleep(0.1)
-    raise TimeoutError("the server did not start")
+    dice, queries = random.Random(0), list(made_up_queries(QUERIES))
+    filters = [{name: value for name, value in query.items() if name != "text"} for query in queries]
+    words = [each | {"q": query["text"]} for each, query in zip(filters, queries, strict=True)]
+    examples = [each | {"like": id_of(dice.randrange(size))} for each in filters]
+    with serving(atlas.settings.data) as (server, port), closing(HTTPConnection("127.0.0.1", port)) as client:
+        for name, asked in (("words and filters", words), ("by example", examples)):
+            times = [_milliseconds(client, query) for query in asked][WARM_UP:]
+            print(f"{name}: median {np.median(times):.1f} ms, p95 {np.percentile(times, 95):.1f} ms")
+        print(f"the server holds {megabytes_of(server):.0f} MB")
 
 
 def _milliseconds(client, query):
@@ -119,15 +97,8 @@ def _milliseconds(client, query):
 
 
 def command(atlas, size):
-    times = []
-    for query in made_up_queries(12):
-        started = time.perf_counter()
-        subprocess.run(
-            ["umlatlas", "search", "--data", atlas.settings.data, "--", query.get("text", "")],
-            check=True,
-            capture_output=True,
-        )
-        times.append(time.perf_counter() - started)
+    search = *UMLATLAS, "search", "--data", atlas.settings.data, "--"
+    times = [run(*search, query["text"]).seconds for query in made_up_queries(12)]
     print(f"umlatlas search: median {np.median(times):.2f} s, slowest {max(times):.2f} s")
 
 
