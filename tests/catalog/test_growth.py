@@ -9,6 +9,7 @@ from umlatlas import Atlas
 from umlatlas.catalog import counts, runs, tables
 from umlatlas.catalog.fingerprints import Fingerprint, record_comparisons, record_fingerprints, with_candidates
 from umlatlas.catalog.groups import regroup
+from umlatlas.catalog.readings import Backlog
 from umlatlas.families.linking import link_owed
 from umlatlas.records import unwatched
 
@@ -35,6 +36,10 @@ def take_in_one_more(atlas):
         met = counts.Met(crawl.id, now)
         assert (counts.count(connection, met).kept, counts.new_and_gone(connection, met)) == (1, (0, 0))
         assert list(counts.failures(connection, met)) == list(counts.failures(connection)) == []
+        backlog = Backlog(2, crawl.id)  # by a newer reader, so all the atlas is unread
+        assert (backlog.size(connection), backlog.has_any(connection, unclaimed=True)) == (2, True)
+        assert {backlog.claim(connection, "us", (-1, "")).id for _ in range(2)} == {NEW, made_up_id(0)}
+        assert backlog.claim(connection, "us", (-1, "")) is None
     link_owed(atlas.catalog, unwatched)
     assert [hit.id for hit in atlas.search("new").hits] == [NEW]
     assert (atlas.show(made_up_id(1)).id, atlas.revisions(NEW)) == (NEW, [])

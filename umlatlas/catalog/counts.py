@@ -27,12 +27,12 @@ class Met:
     since: datetime
 
 
-def _in_crawl(crawl_id: int) -> sa.ColumnElement[bool]:
+def in_crawl(crawl_id: int) -> sa.ColumnElement[bool]:
     return sightings.c.source_id.in_(sa.select(tasks.c.source_id).where(tasks.c.crawl_id == crawl_id))
 
 
 def _among(met: Met | None) -> sa.ColumnElement[bool]:
-    return _in_crawl(met.crawl_id) & (sightings.c.last_seen >= met.since) if met else sa.true()
+    return in_crawl(met.crawl_id) & (sightings.c.last_seen >= met.since) if met else sa.true()
 
 
 def _failed(met: Met | None) -> sa.Select[str, str | None]:
@@ -68,7 +68,7 @@ def new_and_gone(connection: sa.Connection, met: Met) -> tuple[int, int]:
     """Kept diagrams that had never been seen before, and those that a source no longer has."""
     diagrams = sightings.join(images).join(groups, groups.c.id == images.c.group_id)
     number = sa.select(sa.func.count(groups.c.id.distinct())).select_from(diagrams)
-    number = number.where(_in_crawl(met.crawl_id), IS_KEPT)
+    number = number.where(in_crawl(met.crawl_id), IS_KEPT)
     copy, earlier = images.alias(), sightings.alias()
     was_known = sa.exists().where(
         copy.c.group_id == groups.c.id, earlier.c.image_id == copy.c.id, earlier.c.first_seen < met.since

@@ -16,6 +16,12 @@ from umlatlas.errors import NotFound, UsageError
 from umlatlas.records import Diagram, Sighting
 
 _IDS: sa.BindParameter[Any] = sa.bindparam("ids", expanding=True)
+_STARTING = (
+    sa.select(images.c.group_id, images.c.error)
+    .where(images.c.id.between(sa.bindparam("first"), sa.bindparam("last")))
+    .distinct()
+    .limit(2)
+)
 _DIAGRAMS = (
     sa.select(
         *groups.c["id", "type", "confidence", "reviewed", "kept"],
@@ -57,8 +63,7 @@ def group_id_of(connection: sa.Connection, typed_id: str) -> str:
     prefix = typed_id.strip().lower()
     if not re.fullmatch("[0-9a-f]{4,64}", prefix):
         raise UsageError(f"{typed_id!r} is not an id. Give at least its first four hex digits, as `search` shows them.")
-    starting = sa.select(images.c.group_id, images.c.error).where(images.c.id.between(prefix, prefix + "g"))
-    found = connection.execute(starting.distinct().limit(2)).all()
+    found = connection.execute(_STARTING, {"first": prefix, "last": f"{prefix}g"}).all()
     if len(found) > 1:
         raise UsageError(f"Several images have an id that starts with {prefix}. Give more of it.")
     if not found:

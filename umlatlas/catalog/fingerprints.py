@@ -12,9 +12,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from umlatlas.catalog.counts import in_crawl
 from umlatlas.catalog.database import upsert
 from umlatlas.catalog.groups import lesser_copies, regroup
-from umlatlas.catalog.tables import Row, fingerprints, images, matches, sightings, tasks, uncompared
+from umlatlas.catalog.tables import Row, fingerprints, images, matches, sightings, uncompared
 
 _BANDS = 3
 _MOST_BITS_APART = 8
@@ -95,12 +96,10 @@ def similar_ids(connection: sa.Connection, row: Mapping[Any, Any]) -> list[str]:
 
 def uncompared_ids(connection: sa.Connection, crawl_id: int | None = None) -> set[str]:
     """All, or those in one crawl's sources."""
-    is_in_crawl = sa.exists().where(
-        sightings.c.image_id == uncompared.c.image_id,
-        tasks.c.source_id == sightings.c.source_id,
-        tasks.c.crawl_id == crawl_id,
-    )
-    return set(connection.scalars(sa.select(uncompared.c.image_id).where(is_in_crawl if crawl_id else sa.true())))
+    owed = sa.select(uncompared.c.image_id)
+    if crawl_id:
+        owed = owed.where(uncompared.c.image_id.in_(sa.select(sightings.c.image_id).where(in_crawl(crawl_id))))
+    return set(connection.scalars(owed))
 
 
 def with_candidates(connection: sa.Connection, image_id: str) -> list[Row]:

@@ -13,8 +13,8 @@ from umlatlas.catalog.groups import regroup
 from umlatlas.catalog.standing import OLDEST_FIRST
 from umlatlas.catalog.tables import Row, groups, images, labels, now
 
-_NEXT_KEPT_TYPE = sa.select(sa.func.min(groups.c.type)).where(
-    groups.c.kept == sa.true(), groups.c.type > sa.bindparam("after")
+_NEXT_TYPE = sa.select(sa.func.min(groups.c.type)).where(
+    groups.c.kept == sa.bindparam("kept"), groups.c.type > sa.bindparam("after")
 )
 
 
@@ -28,9 +28,13 @@ class NewLabel:
 
 
 def kept_types_in_use(connection: sa.Connection) -> set[str]:
+    return types_in_use(connection, kept=True)
+
+
+def types_in_use(connection: sa.Connection, kept: bool) -> set[str]:
     """From one to the next through the index, where DISTINCT would read every group."""
     found = [""]
-    while name := connection.scalar(_NEXT_KEPT_TYPE, {"after": found[-1]}):
+    while name := connection.scalar(_NEXT_TYPE, {"kept": kept, "after": found[-1]}):
         found.append(name)
     return set(found[1:])
 

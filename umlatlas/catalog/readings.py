@@ -1,20 +1,19 @@
 """The text and the descriptor of each kept picture, and the backlog of those that lack them."""
 
+from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
 import sqlalchemy as sa
 
 from umlatlas.catalog.changes import touch_image
+from umlatlas.catalog.counts import in_crawl
 from umlatlas.catalog.database import upsert
-from umlatlas.catalog.tables import Row, groups, images, models, readings, sightings, tasks, vectors
+from umlatlas.catalog.tables import Row, groups, images, models, readings, sightings, vectors
 
 _RECORD_VECTOR = upsert(vectors, ("image_id",))
 _HELD = readings, models
-_MET = sa.select(images.c.group_id).select_from(
-    tasks.join(sightings, tasks.c.source_id == sightings.c.source_id).join(images)
-)
-_SMALL_CRAWL = 5000
+_LINED_UP = 20_000
 
 
 class Backlog:
@@ -23,37 +22,35 @@ class Backlog:
     table = readings
 
     def __init__(self, version: int, crawl_id: int | None = None) -> None:
-        self._version, self._crawl_id = version, crawl_id
-        is_kept = sa.exists().where(groups.c.id == self.table.c.image_id, groups.c.kept)
-        self._is_owed = (self.table.c.version < version) & is_kept
+        self._version, image_id = version, self.table.c.image_id
+        self._is_owed = (self.table.c.version < version) & sa.exists().where(groups.c.id == image_id, groups.c.kept)
+        met = sa.select(images.c.group_id).join(sightings)
+        self._is_ours = sa.true() if crawl_id is None else image_id.in_(met.where(in_crawl(crawl_id)))
+        self._in_line: deque[str] = deque()
 
     def size(self, connection: sa.Connection) -> int:
-        return connection.execute(self._owed(connection, sa.func.count()).select_from(self.table)).scalar_one()
+        owed = sa.select(sa.func.count()).select_from(self.table).where(self._is_ours, self._is_owed)
+        return connection.execute(owed).scalar_one()
 
     def has_any(self, connection: sa.Connection, unclaimed: bool) -> bool:
-        owed = self._owed(connection, self.table.c.image_id)
-        return (
-            connection.scalar((owed.where(self.table.c.holder.is_(None)) if unclaimed else owed).limit(1)) is not None
-        )
+        owed = sa.select(self.table.c.image_id).where(self._is_ours, self._is_owed)
+        owed = owed.where(self.table.c.holder.is_(None)) if unclaimed else owed
+        return connection.scalar(owed.limit(1)) is not None
 
     def claim(self, connection: sa.Connection, holder: str, after: tuple[int, str]) -> Row | None:
-        """In order, so that each claim takes up where the last left off."""
+        """In order. Many are lined up at once, since finding even the next means going through the whole crawl."""
         table, order = self.table, self.table.c["version", "image_id"]
-        free = self._owed(connection, *order).where(table.c.holder.is_(None), sa.tuple_(*order) > after)
-        if not (row := connection.execute(free.order_by(*order).limit(1)).first()):
-            return None
-        connection.execute(sa.update(table).where(table.c.image_id == row.image_id).values(holder=holder))
-        about = sa.select(sa.literal(row.version).label("version"), *images.c["id", "format"], groups.c.type)
-        return connection.execute(about.join_from(images, groups).where(images.c.id == row.image_id)).one()
-
-    def _owed(self, connection: sa.Connection, *columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:
-        """A small crawl is gone through, and for a large one the backlog is, which may be a million long."""
-        image_id, owed = self.table.c.image_id, sa.select(*columns).where(self._is_owed)
-        if self._crawl_id is None:
-            return owed
-        met = _MET.where(tasks.c.crawl_id == self._crawl_id)
-        is_large = connection.execute(met.offset(_SMALL_CRAWL).limit(1)).first()
-        return owed.where(met.where(images.c.group_id == image_id).exists() if is_large else image_id.in_(met))
+        is_free = self._is_owed & table.c.holder.is_(None)
+        while True:
+            if not self._in_line:
+                coming = sa.select(table.c.image_id).where(self._is_ours, is_free, sa.tuple_(*order) > after)
+                self._in_line.extend(connection.scalars(coming.order_by(*order).limit(_LINED_UP)))
+            if not self._in_line:
+                return None
+            take = sa.update(table).where(table.c.image_id == (image_id := self._in_line.popleft()), is_free)
+            if (version := connection.scalar(take.values(holder=holder).returning(table.c.version))) is not None:
+                about = sa.select(sa.literal(version).label("version"), *images.c["id", "format"], groups.c.type)
+                return connection.execute(about.join_from(images, groups).where(images.c.id == image_id)).one()
 
     def record(self, connection: sa.Connection, image_id: str, **columns: Any) -> None:
         done = sa.update(self.table).where(self.table.c.image_id == image_id)

@@ -116,7 +116,7 @@ groups = sa.Table(
     metadata,
     sa.Column("id", _ID, sa.ForeignKey("images.id"), primary_key=True, comment="the copy that is shown"),
     sa.Column("type", sa.Text, nullable=False),
-    sa.Column("confidence", sa.Float, nullable=False),
+    sa.Column("confidence", sa.Float, nullable=False, index=True),
     sa.Column("reviewed", sa.Boolean, nullable=False),
     sa.Column("refuted", sa.Boolean, comment="raters are tied between types other than the model's"),
     sa.Column("kept", sa.Boolean, nullable=False),

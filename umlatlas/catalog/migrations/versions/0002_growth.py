@@ -17,6 +17,7 @@ def upgrade() -> None:
     for table, column in (("readings", "related"), ("readings", "holder"), ("models", "holder")):
         op.drop_index(f"ix_{table}_{column}", table)
     op.execute("UPDATE readings SET related = NULL")  # so the next crawl, `read` or export fills the buckets
+    op.create_index("ix_groups_confidence", "groups", ["confidence"])
     op.create_index("ix_matches_other_id", "matches", ["other_id"])
     for name, table, column, condition in (
         ("ix_readings_unrelated", "readings", "image_id", "related IS NULL"),
