@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from umlatlas.errors import UsageError
-from umlatlas.indexer.words import MAX_QUERY_LENGTH, forgiving, marked, parse_query, words_of
+from umlatlas.indexer.highlighting import highlighted
+from umlatlas.indexer.words import MAX_QUERY_LENGTH, forgiving, parse_query, words_of
 
 SPELLINGS = ["OrderItem", "orderItems", "order_item", "order items", "ORDER-ITEM", "ORDER_ITEMS"]
 TEXTS = st.text(max_size=40) | st.text("aAbB1_- \n\"'.éİßﷺ½订ЙЖж\u0301\u3099", max_size=20)
@@ -109,17 +110,18 @@ def test_what_is_not_forgiven(text):
     ],
 )
 def test_marks(query, shown):
-    pieces = marked(shown.replace("[", "").replace("]", ""), parse_query(query))
+    pieces = highlighted(shown.replace("[", "").replace("]", ""), query)
     assert "".join(f"[{piece}]" if matches else piece for piece, matches in pieces) == shown
 
 
 def test_a_forgiven_word_is_marked():
-    assert marked("a Customer", forgiving(parse_query("custmer"))) == [("a ", False), ("Customer", True)]
+    assert highlighted("a Customer", "custmer") == [("a ", False), ("Customer", True)]
+    assert highlighted("custmer Customer", "custmer") == [("custmer", True), (" Customer", False)]
 
 
 @given(TEXTS, TEXTS)
 def test_marks_keep_the_text(text, query):
-    assert "".join(piece for piece, _ in marked(text, parse_query(query))) == text
+    assert "".join(piece for piece, _ in highlighted(text, query)) == text
 
 
 @given(TEXTS)

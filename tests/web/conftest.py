@@ -1,4 +1,5 @@
 import shutil
+from contextlib import closing
 from html import escape
 
 import pytest
@@ -11,17 +12,18 @@ from tests.web.served import (
     SCRIPT,
     SCRIPTED_SVG,
     STATES,
-    TOKEN,
     Client,
-    serving,
     through_a_proxy,
 )
+from tests.web.stage import Copies, Stage
 from umlatlas import Atlas
+
+BROWSERS = ("chromium-headless-shell", "chromium", "google-chrome")  # the cheapest first
 
 
 @pytest.fixture(scope="session")
-def mixed_atlas(tmp_path_factory, no_outside_settings):
-    """Of a public repository, a private one and a folder. Only SEQUENCE is in all three."""
+def mixed(tmp_path_factory, no_outside_settings):
+    """Of a public repository, a private one and a folder. Only SEQUENCE is in all three. Tests get a copy."""
     root = tmp_path_factory.mktemp("hush")
     host = GitHub(root / "host")
     readme = f"![Checkout {escape(SCRIPT)}](checkout.png)".encode()
@@ -31,18 +33,31 @@ def mixed_atlas(tmp_path_factory, no_outside_settings):
     host.commit("acme/hush", {"hush-classes.png": CLASSES, "hush-copy.png": SEQUENCE})
     host.add("acme/hush", private=True)
     folder = write_files(root / "folder", {"hush-cases.png": USE_CASES, "hush-local.png": SEQUENCE})
-    with Atlas(root / "atlas", github_api_url=f"{host.url}/api/v3", github_token=host.token) as atlas:
+    with Atlas(root / "atlas", github_api_url=f"{host.url}/api/v3", github_token=host.token, workers=1) as atlas:
         atlas.crawl("acme/shop", "acme/hush", folder)
         host.commit("acme/shop", {"states.png": NEWER_STATES})
         atlas.crawl("acme/shop")
         host.close()
         assert atlas.search().total == 7
-        yield atlas
+    with closing(Copies(atlas, root / "copy")) as copies:
+        yield copies
+
+
+@pytest.fixture
+def atlas(mixed):
+    """The one that is served. A test may change it."""
+    return mixed.unchanged()
 
 
 @pytest.fixture(scope="session")
-def url(mixed_atlas):
-    with serving(mixed_atlas.settings.data, UMLATLAS_WEB_TOKEN=TOKEN) as address:
+def stage():
+    with closing(Stage()) as started:
+        yield started
+
+
+@pytest.fixture
+def url(stage, atlas):
+    with stage.showing(atlas) as address:
         yield address
 
 
@@ -61,12 +76,14 @@ def visitor(url):
 @pytest.fixture(scope="module")
 def chromium():
     """For one module only: Playwright keeps an event loop running in this thread, which other tests would meet."""
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+    if not (program := next(filter(None, map(shutil.which, BROWSERS)), None)):
         pytest.skip("needs Chromium")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--disable-gpu", "--disable-software-rasterizer"]
+        )
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ VIEWS += [f"{start}{id_of(SEQUENCE)}" for start in ("/diagrams/", "/api/diagrams
 
 
 def label(client, **headers):
-    """With a type that does not exist, so that 400 means "allowed" and the shared atlas stays as it is."""
+    """With a type that does not exist, so that 400 means "allowed"."""
     return client.put(f"/api/diagrams/{id_of(SEQUENCE)}/type", json={"type": "nonsense"}, headers=headers).status_code
 
 
@@ -47,8 +47,8 @@ def test_a_cookie_is_worthless_after_signing_out(visitor, url):
         assert label(copy) == 403
 
 
-def test_off_loopback_everyone_is_a_visitor(mixed_atlas):
-    with serving(mixed_atlas.settings.data, "--host", "0.0.0.0") as url, Client(url) as client:
+def test_off_loopback_everyone_is_a_visitor(atlas):
+    with serving(atlas.settings.data, "--host", "0.0.0.0") as url, Client(url) as client:
         assert (len(client.found()), label(client), label(client, Authorization="Bearer")) == (5, 403, 401)
 
 

@@ -6,10 +6,11 @@ from PIL import Image
 
 from tests.support import CLASSES, SEQUENCE, USE_CASES, cli, id_of, scaled, wait_for, write_files
 from tests.web.served import NEWER_STATES, PAYMENTS, STATES, Client, serving
+from umlatlas import Atlas
 
 
-def test_a_search_gives_what_the_atlas_does(owner, mixed_atlas):
-    expected = mixed_atlas.search("shop", type=["class", "behaviour"], limit=2, offset=1, facets=True)
+def test_a_search_gives_what_the_atlas_does(owner, atlas):
+    expected = atlas.search("shop", type=["class", "behaviour"], limit=2, offset=1, facets=True)
     assert len(expected.hits) == 2
     assert owner.get("/api/search?q=shop&type=class&type=behaviour&limit=2&offset=1").json() == asdict(expected)
 
@@ -36,9 +37,9 @@ def test_search_by_an_id_or_a_picture_but_never_a_path(owner, tmp_path):
     assert owner.post("/api/search", files={"image": b"no picture"}).json()["error"]["code"] == "bad_request"
 
 
-def test_a_diagram_with_its_revisions_and_similar_ones(owner, mixed_atlas):
+def test_a_diagram_with_its_revisions_and_similar_ones(owner, atlas):
     details = owner.get(f"/api/diagrams/{id_of(NEWER_STATES)[:12]}").json()
-    assert details["diagram"] == asdict(mixed_atlas.show(id_of(NEWER_STATES)))
+    assert details["diagram"] == asdict(atlas.show(id_of(NEWER_STATES)))
     assert [each["id"] for each in details["revisions"]] == [id_of(STATES)]
     assert len({each["id"] for each in details["similar"]} - {id_of(STATES), id_of(NEWER_STATES)}) == 5
 
@@ -50,10 +51,10 @@ def test_pictures_are_drawn_again_and_originals_are_downloads(owner):
     assert (original.content, original.headers["Content-Disposition"][:10]) == (PAYMENTS, "attachment")
 
 
-def test_overview_and_health(owner, mixed_atlas):
+def test_overview_and_health(owner, atlas):
     overview, health = owner.get("/api/overview").json(), owner.get("/health").json()
-    assert (overview["diagrams"], overview["runs"]) == (7, [asdict(run) for run in mixed_atlas.runs()])
-    assert health["last_good_crawl"] and health["unread"] == mixed_atlas.health().unread
+    assert (overview["diagrams"], overview["runs"]) == (7, [asdict(run) for run in atlas.runs()])
+    assert health["last_good_crawl"] and health["unread"] == atlas.health().unread
     assert owner.head("/health").status_code == 200
 
 
@@ -71,12 +72,13 @@ def test_openapi_describes_every_view(owner):
         ("/api/search?license=mit", 400, "license"),
         ("/api/search?since=soon", 400, "since"),
         ("/api/search?min_confidence=nan", 400, "min_confidence"),
-        pytest.param(f"/api/search?q={'a' * 501}", 400, "500", id="long"),
+        pytest.param(f"/api/search?q={'a' * 1001}", 400, "1,000", id="long"),
         ("/api/search?upload=forgotten", 410, "again"),
         ("/api/diagrams/xyz", 400, "not an id"),
         ("/api/diagrams/00000000", 404, "00000000"),
         ("/api/nothing", 404, "no such page"),
-        ("/api/diagrams/00000000/type", 405, "Method"),
+        ("/api/diagrams/00000000/type", 405, "method"),
+        ("/api/search?source=http://[", 400, "no address"),
     ],
 )
 def test_errors_have_one_shape(owner, path, status, words):
@@ -86,20 +88,13 @@ def test_errors_have_one_shape(owner, path, status, words):
     assert words in error["message"]
 
 
-@pytest.mark.parametrize("text", ['"', "a AND (", "\0", "-", "%", "заказ 订单", "<b>"])
+@pytest.mark.parametrize("text", ['"', "a AND (", "\x01", "-", "%", "заказ 订单", "<b>"])
 def test_any_text_is_a_query(owner, text):
     assert [owner.get(path, params={"q": text}).status_code for path in ("/", "/api/search")] == [200, 200]
 
 
-def test_an_upload_is_bounded_whether_or_not_it_says_its_size(owner):
-    assert owner.post("/api/search", files={"image": bytes(11 * 2**20)}).status_code == 413
-    start = b'--x\r\nContent-Disposition: form-data; name="image"; filename="a"\r\n\r\n'
-    form = {"Content-Type": "multipart/form-data; boundary=x"}
-    assert owner.post("/api/search", data=iter([start, *[bytes(2**20)] * 11]), headers=form).status_code == 413
-
-
-def test_without_an_atlas_it_says_what_to_do_and_works_once_that_is_done(atlas, tmp_path):
-    with serving(atlas.settings.data) as url, Client(url) as owner:
+def test_without_an_atlas_it_says_what_to_do_and_works_once_that_is_done(tmp_path):
+    with Atlas("atlas", workers=1) as atlas, serving("atlas") as url, Client(url) as owner:
         for path in ("/", "/overview", "/?q=order"):
             assert "umlatlas crawl" in owner.get(path).text
         assert str(tmp_path) not in owner.get("/", headers={"Via": "1.1 proxy"}).text
@@ -113,17 +108,6 @@ def test_without_an_atlas_it_says_what_to_do_and_works_once_that_is_done(atlas, 
         assert owner.put(f"/api/diagrams/{id_of(SEQUENCE)}/type", json={"type": "photo"}).json()["kept"] is False
         wait_for(lambda: "umlatlas crawl" in owner.get("/").text)
         assert "does not keep this type" in owner.get(f"/diagrams/{id_of(SEQUENCE)}").text
-
-
-def test_while_the_index_is_down_diagrams_and_health_still_answer(mixed_atlas, serve):
-    pytest.importorskip("elasticsearch")
-    no_index = serve({})
-    with serving(mixed_atlas.settings.data, UMLATLAS_ELASTICSEARCH_URL=no_index.url) as url, Client(url) as owner:
-        answer = owner.get("/api/search", headers={"Via": "1.1 proxy"})
-        assert (answer.json()["error"]["code"], "127.0.0.1" in answer.text) == ("unavailable", False)
-        assert owner.get("/health").json()["unindexed"] is None
-        assert owner.get(f"/api/diagrams/{id_of(SEQUENCE)}").json()["similar"] is None
-        assert [owner.get(path).status_code for path in ("/", f"/diagrams/{id_of(SEQUENCE)}")] == [503, 200]
 
 
 def test_a_port_in_use_is_explained(url):

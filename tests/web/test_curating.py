@@ -1,15 +1,14 @@
 import io
-import shutil
 import zipfile
-from contextlib import suppress
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.harvest import KEPT, REFUND, STATES
 from tests.support import CLASSES, SEQUENCE, csv_rows, files_in, id_of, wait_for
-from tests.web.served import Client, serving, through_a_proxy
-from umlatlas.errors import NotFound
+from tests.web.served import Client, through_a_proxy
+from tests.web.stage import Copies
 
 expect.set_options(timeout=30_000)
 
@@ -26,23 +25,14 @@ WRITES += [("PUT", "/api/collections/mine"), ("PUT", f"/api/collections/mine/{ON
 
 
 @pytest.fixture(scope="module")
-def served(harvest, tmp_path_factory):
-    shutil.copytree(harvest.atlas.settings.data, data := tmp_path_factory.mktemp("served") / "atlas")
-    with harvest.another(data) as atlas, serving(data, UMLATLAS_WORKERS="1") as address:
-        yield atlas, address
+def copies(harvest, tmp_path_factory):
+    with closing(Copies(harvest.atlas, tmp_path_factory.mktemp("served"))) as made:
+        yield made
 
 
 @pytest.fixture
-def url(served):
-    return served[1]
-
-
-@pytest.fixture
-def atlas(served):
-    yield served[0]
-    with suppress(NotFound):
-        while True:
-            served[0].review.undo()
+def atlas(copies):
+    return copies.unchanged()
 
 
 def shown(page):

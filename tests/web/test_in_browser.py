@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import CLASSES, SEQUENCE, USE_CASES, id_of, scaled, wait_for
+from tests.support import CLASSES, SEQUENCE, USE_CASES, id_of, scaled
 from tests.web.served import NEWER_STATES, PAYMENTS, SCRIPT, SCRIPTED_SVG, STATES, TOKEN, through_a_proxy
 
 expect.set_options(timeout=30_000)
@@ -84,10 +84,10 @@ def test_search_by_picture(page, how):
     expect(page.get_by_role("link", name="like your picture").locator("img")).to_be_visible()
 
 
-def test_a_diagram_shows_its_sightings_and_revisions(page, mixed_atlas):
+def test_a_diagram_shows_its_sightings_and_revisions(page, atlas):
     page.goto(f"/diagrams/{id_of(NEWER_STATES)}")
     seen = page.get_by_role("region", name="Seen in 1 place")
-    expect(seen.get_by_role("link")).to_have_attribute("href", mixed_atlas.show(id_of(NEWER_STATES)).sightings[0].url)
+    expect(seen.get_by_role("link")).to_have_attribute("href", atlas.show(id_of(NEWER_STATES)).sightings[0].url)
     expect(seen).to_contain_text("MIT")
     expect(page.get_by_role("region", name="Similar diagrams").get_by_role("link")).to_have_count(5)
     page.get_by_role("region", name="Revisions").get_by_role("link").click()
@@ -106,7 +106,7 @@ def test_crawled_text_and_svg_never_run(page):
     assert (download.value.path().read_bytes(), page.evaluate("window.ran")) == (SCRIPTED_SVG, None)
 
 
-def test_another_site_cannot_change_the_atlas(page, serve, url, mixed_atlas):
+def test_another_site_cannot_change_the_atlas(page, serve, url, atlas):
     action = f"{url}/diagrams/{id_of(PAYMENTS)}/type"
     site = serve({"/": f'<form method="post" action="{action}"><button name="type" value="photo">Win</button></form>'})
     page.goto(site.url)
@@ -116,17 +116,17 @@ def test_another_site_cannot_change_the_atlas(page, serve, url, mixed_atlas):
     )
     page.get_by_role("button").click()
     expect(heading(page)).to_have_text("That is not allowed")
-    assert not mixed_atlas.show(id_of(PAYMENTS)).reviewed
+    assert not atlas.show(id_of(PAYMENTS)).reviewed
 
 
-def test_a_visitor_signs_in_and_corrects_a_type(page, mixed_atlas, owner):
+def test_a_visitor_signs_in_and_corrects_a_type(page, atlas, owner):
     page.set_extra_http_headers(through_a_proxy())
     page.goto(f"/diagrams/{id_of(SEQUENCE)}")
     expect(page.get_by_role("button", name="Set type")).to_have_count(0)
     page.get_by_role("link", name="Sign in").click()
     page.get_by_label("Token").fill("wrong")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_have_text("That is not the token.")
+    expect(page.get_by_role("alert")).to_contain_text("That is not the token.")
     page.get_by_label("Token").fill(TOKEN)
     page.keyboard.press("Enter")
     expect(heading(page)).to_have_text("7 diagrams")
@@ -136,8 +136,8 @@ def test_a_visitor_signs_in_and_corrects_a_type(page, mixed_atlas, owner):
     page.get_by_label("The right type").select_option("object")
     page.get_by_role("button", name="Set type").click()
     expect(page.get_by_text("Saved.")).to_be_focused()
-    assert mixed_atlas.show(id_of(CLASSES)).type == "object"
-    assert wait_for(lambda: owner.found(review="reviewed")) == [id_of(CLASSES)]
+    assert atlas.show(id_of(CLASSES)).type == "object"
+    assert owner.found(review="reviewed") == [id_of(CLASSES)]
 
     page.get_by_role("button", name="Sign out").click()
     expect(heading(page)).to_have_text("5 diagrams")

@@ -1,40 +1,19 @@
 """A diagram's model on its page and in the API."""
 
-import shutil
+import re
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.notation.models import awkward, shop, travel
 from tests.support import CLASSES, SEQUENCE, id_of
-from tests.web.served import PAYMENTS, SCRIPT, serving
-from umlatlas import Atlas
+from tests.web.served import PAYMENTS, SCRIPT
 from umlatlas.notation.correcting import vouched_for
 from umlatlas.notation.json_form import as_json
 
 expect.set_options(timeout=30_000)
 
 PRIVATE, PUBLIC, CHECKOUT = id_of(CLASSES), id_of(PAYMENTS), id_of(SEQUENCE)
-
-
-@pytest.fixture(scope="module")
-def served(mixed_atlas, tmp_path_factory):
-    data = shutil.copytree(mixed_atlas.settings.data, tmp_path_factory.mktemp("modelled") / "atlas")
-    with Atlas(data) as atlas, serving(data, UMLATLAS_WORKERS="1") as address:
-        atlas.label(PRIVATE, "class")  # a browser test may have relabelled it in the atlas that was copied
-        yield atlas, address
-
-
-@pytest.fixture
-def url(served):
-    return served[1]
-
-
-@pytest.fixture
-def atlas(served, owner):
-    yield served[0]
-    for id in (PRIVATE, PUBLIC, CHECKOUT):
-        owner.delete(f"/api/diagrams/{id}/correction")
 
 
 def save(page, what="the model"):
@@ -106,7 +85,6 @@ def test_a_model_is_read_corrected_and_withdrawn(atlas, page):
     expect(page.get_by_text("Corrected by ada")).to_be_visible()
     prose = atlas.models.get(PRIVATE).to("text")
     assert "exactly one Buyer" in prose and "Private attribute age, of type int" in prose and "Address" not in prose
-    assert atlas.search("extends:buyer").total == 1  # so that the index has caught up
     page.goto("/?q=extends:buyer")
     expect(page.get_by_alt_text("Class diagram of Order, Buyer")).to_be_visible()
     assert page.evaluate("window.ran") is None
@@ -142,6 +120,8 @@ def test_a_description_is_corrected(atlas, page):
     page.get_by_role("link", name="Correct the description").click()
     assert page.locator("textarea").input_value().startswith("UML sequence diagram")
     page.locator("textarea").fill(f"A customer pays.\nSteps:\n{SCRIPT}")
+    page.keyboard.type(" and/or")
+    expect(page.locator("textarea")).to_have_value(re.compile("and/or"))
     save(page, "the description")
     expect(page.get_by_role("heading", name="Steps")).to_be_visible()
     expect(page.locator("#stage").get_by_alt_text("A customer pays. Written by a person.")).to_be_visible()

@@ -14,7 +14,7 @@ from umlatlas.indexer.words import parse_query
 from umlatlas.labels import GROUPS, LABELS, known_label, label_spelling
 
 Values = str | int | Iterable[str | int] | None
-_MOST_VALUES = 200
+_MOST_VALUES, _LONGEST_VALUE = 200, 4096
 PERMISSIVE = (
     *("0BSD", "AFL-3.0", "Apache-2.0", "BlueOak-1.0.0", "BSD-2-Clause", "BSD-2-Clause-Patent", "BSD-3-Clause"),
     *("BSD-3-Clause-Clear", "BSL-1.0", "CC-BY-4.0", "CC0-1.0", "ECL-2.0", "ISC", "MIT", "MIT-0", "MulanPSL-2.0"),
@@ -75,7 +75,11 @@ def _values(given: Values, split: bool = True) -> list[str]:
     texts = map(str, [given] if isinstance(given, str | int) else given or ())
     values = [value.strip().casefold() for text in texts for value in (text.split(",") if split else [text])]
     if len(values) > _MOST_VALUES:
-        raise UsageError(f"A filter may have at most {_MOST_VALUES} values.")
+        raise UsageError(f"A filter may have at most {_MOST_VALUES} values. Search in several rounds.")
+    if any(len(value) > _LONGEST_VALUE or re.search("[\0\ud800-\udfff]", value) for value in values):
+        raise UsageError(
+            f"A filter's value is UTF-8 text of up to {_LONGEST_VALUE:,} characters. Retype it."
+        )
     return list(filter(None, values))
 
 
@@ -91,7 +95,10 @@ def _source_names(typed: str) -> set[str]:
     if "://" not in typed:
         return {typed.rstrip("/"), typed.removeprefix("www.").rstrip("/"), os.path.abspath(typed).casefold()}  # noqa: PTH100
     is_a_forge = re.match(r"\w+://(www\.)?(github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/.", typed)
-    return {short_name(typed, is_repository=True), *[short_name(typed, is_repository=False)] * (not is_a_forge)}
+    try:
+        return {short_name(typed, is_repository=True), *[short_name(typed, is_repository=False)] * (not is_a_forge)}
+    except ValueError:
+        raise UsageError(f"{typed!r} is no address. Give a source as owner/name, a host or a folder.") from None
 
 
 def _seconds(typed: str | date | None) -> int | None:

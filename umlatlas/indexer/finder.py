@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-import sqlalchemy as sa
-
 from umlatlas.catalog.database import in_batches
 from umlatlas.catalog.diagrams import load_diagrams
+from umlatlas.catalog.labels import kept_types_in_use
 from umlatlas.catalog.opening import Catalog
-from umlatlas.catalog.tables import groups
 from umlatlas.errors import UsageError
 from umlatlas.indexer.filters import Filters, query_for
 from umlatlas.indexer.interface import Counted, Query, SearchIndex
@@ -28,7 +26,7 @@ class Finder:
 
     def page(self, query: Query, limit: int, offset: int, with_facets: bool) -> Results:
         if not all(0 <= number < 2**31 for number in (limit, offset)):
-            raise UsageError("A limit or offset cannot be negative, or larger than any atlas.")
+            raise UsageError(f"Give a limit and an offset from 0 to {2**31 - 1:,}.")
         found, is_forgiven = self._index.search(query, limit, offset, with_facets), False
         for fallback in () if found.total else looser(query):
             found = self._index.search(fallback, limit, offset, with_facets)
@@ -56,4 +54,4 @@ class Finder:
 
     def _types_in_use(self) -> list[str]:
         with self._catalog.reading() as connection:
-            return list(connection.scalars(sa.select(groups.c.type).where(groups.c.kept).distinct()))
+            return list(kept_types_in_use(connection))

@@ -106,6 +106,9 @@ class SearchIndex(Protocol):
     def rebuilding(self) -> AbstractContextManager["SearchIndex"]:
         """An empty index to fill, which replaces this one without a gap if the block ends well."""
 
+    def purge(self) -> None:
+        """Leave nothing of removed documents on this machine's disk."""
+
     def search(self, query: Query, limit: int, offset: int = 0, with_facets: bool = False) -> Found: ...
 
     def scan(self, query: Query) -> Iterator[tuple[str, float]]:

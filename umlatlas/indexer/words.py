@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 from string import ascii_lowercase
 
 from umlatlas.errors import UsageError
-from umlatlas.indexer.identifiers import IDENTIFIER, Identifier, cut, is_cyrillic, run_ranges, stem
-from umlatlas.indexer.interface import ROLES, Counted, Named, Phrase, Query, Term
+from umlatlas.indexer.identifiers import IDENTIFIER, Identifier, cut, is_cyrillic, stem
+from umlatlas.indexer.interface import ROLES, Counted, Named, Query, Term
 from umlatlas.indexer.structure import name_key, parse_count
 from umlatlas.indexer.titles import Title, title_in
 
@@ -19,7 +18,7 @@ NAME_SIGNS = _WHOLE, _TITLE = "§", "¶"
 SIGN_WEIGHTS = {_WHOLE: 1, _TITLE: 2}
 _STOP = "¦"
 """Where no phrase goes on."""
-_GAP = "·"
+GAP = "·"
 """Between two compounds, so that `OrderItem` does not find `PurchaseOrder ItemList`."""
 _NOTHING: Term = (("∅",),)
 
@@ -37,8 +36,8 @@ def words_of(text: str) -> list[str]:
     identifiers: list[Identifier] = []
     titles: list[Title] = []
     for line in text.splitlines():
-        if on_line := _identifiers(line):
-            words += *_in_order(on_line), _STOP
+        if on_line := identifiers_in(line):
+            words += *in_order(on_line), _STOP
             identifiers += on_line
             titles += filter(None, [title_in(line)])
     names: list[Identifier | Title] = [*identifiers, *titles]
@@ -55,7 +54,9 @@ def parse_query(text: str) -> Query:
     `class:`, `extends:` and `classes:` before a term ask about the structure instead.
     """
     if len(text) > MAX_QUERY_LENGTH:
-        raise UsageError(f"A query may have at most {MAX_QUERY_LENGTH} characters.")
+        raise UsageError(f"A query may have at most {MAX_QUERY_LENGTH:,} characters. Keep its rarest words.")
+    if re.search("[\ud800-\udfff]", text):
+        raise UsageError("The query is not UTF-8. Set the terminal to UTF-8, and type it again.")
     wanted: dict[Term, str] = {}
     excluded: list[Term] = []
     structure: list[Named | Counted] = []
@@ -64,9 +65,9 @@ def parse_query(text: str) -> Query:
             structure.append(parse_count(quoted or bare, not minus))
         elif key and (name := name_key(quoted or bare)):
             structure.append(Named(key, name, not minus))
-        elif identifiers := _identifiers(key or quoted or bare):
+        elif identifiers := identifiers_in(key or quoted or bare):
             spelling = "".join(identifier.spelling for identifier in identifiers)
-            term = tuple(dict.fromkeys([tuple(_in_order(identifiers)), (stem(spelling),)]))
+            term = tuple(dict.fromkeys([tuple(in_order(identifiers)), (stem(spelling),)]))
             if minus:
                 excluded.append(term)
             else:
@@ -98,53 +99,19 @@ def looser(query: Query) -> Iterator[Query]:
         yield replace(loosest, spared=bare)
 
 
-def marked(text: str, query: Query) -> list[tuple[str, bool]]:
-    """The text in pieces, each with whether it matches one of the query's terms."""
-    phrases = {phrase for term in query.terms for phrase in term}
-    phrases |= {(stem(each.name),) for each in query.structure if isinstance(each, Named) and each.is_wanted}
-    lengths = {len(phrase) for phrase in phrases}
-    matches: list[bool] = []
-    for line in text.splitlines(keepends=True):
-        flags = [False] * len(line)
-        for phrase, start, end in _stretches(line, lengths):
-            if phrase in phrases:
-                flags[start:end] = [True] * (end - start)
-        matches += flags
-    groups = groupby(zip(text, matches, strict=True), key=lambda pair: pair[1])
-    return [("".join(character for character, _ in pairs), match) for match, pairs in groups]
-
-
-def _identifiers(line: str) -> list[Identifier]:
+def identifiers_in(line: str) -> list[Identifier]:
     return [identifier for identifier in map(cut, IDENTIFIER.findall(line)) if identifier.parts]
 
 
-def _in_order(identifiers: list[Identifier]) -> list[str]:
+def in_order(identifiers: list[Identifier]) -> list[str]:
     words: list[str] = []
     after_compound = False
     for _, parts, runs, _ in identifiers:
         if runs and after_compound:
-            words.append(_GAP)
+            words.append(GAP)
         words += parts
         after_compound = bool(runs)
     return words
-
-
-def _stretches(line: str, lengths: set[int]) -> Iterator[tuple[Phrase, int, int]]:
-    """Whatever in a line a phrase of one of these lengths could match, with where it starts and ends."""
-    if title := title_in(line):
-        yield from (((run,), title.start, title.end) for run in title.runs)
-    spans: list[tuple[int, int]] = []
-    for match in IDENTIFIER.finditer(line):
-        identifier = cut(match[0])
-        own = [(match.start() + start, match.start() + end) for start, end in identifier.spans]
-        spans += own
-        for run, (first, last) in zip(identifier.runs, run_ranges(len(own)), strict=True):
-            yield (run,), own[first][0], own[last][1]
-    words, remaining = _in_order(_identifiers(line)), iter(spans)
-    spans = [(0, 0) if word == _GAP else next(remaining) for word in words]
-    for length in lengths:
-        for first in range(len(words) - length + 1):
-            yield tuple(words[first : first + length]), spans[first][0], spans[first + length - 1][1]
 
 
 def _slips(word: str) -> Iterator[str]:

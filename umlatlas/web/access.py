@@ -5,18 +5,20 @@ from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from pydantic import SecretStr
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from umlatlas.web.limits import GUESSES_A_MINUTE, Rate
+from umlatlas.settings import Secret
+from umlatlas.web.limits import GUESSES_A_MINUTE
+from umlatlas.web.rates import Rate
 
 COOKIE = "umlatlas_session"
+_WRONG_TOKEN = "That is not the token. Use the one that the server was given in UMLATLAS_WEB_TOKEN."
 _PROXY_HEADERS = ("forwarded", "via", "x-real-ip", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto")
 
 
 class Access:
-    def __init__(self, on_loopback: bool, token: SecretStr | None) -> None:
+    def __init__(self, on_loopback: bool, token: Secret | None) -> None:
         self._on_loopback = on_loopback
         self._token = token.get_secret_value().encode() if token else b""
         self._guesses = Rate(GUESSES_A_MINUTE)
@@ -54,7 +56,7 @@ class Access:
         # Paid before the comparison: otherwise a guesser could ignore the refusals and wait for a success.
         self._guesses.spend(client_of(request))
         if not (self._token and secrets.compare_digest(token.strip().encode(), self._token)):
-            raise HTTPException(401, "That is not the token.", {"WWW-Authenticate": "Bearer"})
+            raise HTTPException(401, _WRONG_TOKEN, {"WWW-Authenticate": "Bearer"})
         self._guesses.refund(client_of(request))
 
 

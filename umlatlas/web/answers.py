@@ -1,8 +1,9 @@
 """The content of each view, which the pages and the API share, less what the public must not see."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from umlatlas.errors import AtlasError, UsageError
+from umlatlas.errors import AtlasError, IndexUnavailable, UsageError
 from umlatlas.notation.extraction import Account, Stored
 from umlatlas.records import Diagram, Health, Hit, ImageId, Results, Run
 from umlatlas.web.asking import Search
@@ -24,7 +25,8 @@ class Details:
 
 @dataclass(frozen=True)
 class Overview:
-    diagrams: int
+    diagrams: int | None
+    """None while the index is down."""
     facets: dict[str, dict[str, int]]
     runs: list[Run]
     health: Health
@@ -60,14 +62,17 @@ def details(visit: Visit, stored: Stored) -> Details:
 
 
 def overview(visit: Visit) -> Overview:
-    everything = visit.atlas.search(limit=0, facets=True, public=visit.public)
+    total, facets = None, {}
+    with suppress(IndexUnavailable):
+        everything = visit.atlas.search(limit=0, facets=True, public=visit.public)
+        total, facets = everything.total, everything.facets
     runs = visit.atlas.runs(_MOST_RUNS)
     if visit.public:
         runs = [
             replace(run, title="", schedule=None, outcome=run.outcome if run.outcome in _PLAIN_OUTCOMES else "error")
             for run in runs
         ]
-    return Overview(everything.total, everything.facets, runs, visit.atlas.health())
+    return Overview(total, facets, runs, visit.atlas.health())
 
 
 def health(visit: Visit) -> Health:

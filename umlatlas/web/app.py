@@ -1,8 +1,9 @@
 """The parts of the server, put together."""
 
+from functools import cache
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
@@ -15,13 +16,23 @@ from umlatlas.web.access import Access
 from umlatlas.web.guard import Guard
 from umlatlas.web.problems import answer_error
 from umlatlas.web.rendering import STATIC
-from umlatlas.web.uploads import Uploads
+from umlatlas.web.texts import check_texts
 
 
 def make_app(atlas: Atlas, on_loopback: bool) -> ASGIApp:
+    return Guard(_routes(), atlas, Access(on_loopback, atlas.settings.web_token))
+
+
+@cache
+def _routes() -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(
-        title="umlatlas", version=version("umlatlas"), description=api.DESCRIPTION, docs_url=None, redoc_url=None
+        title="umlatlas",
+        version=version("umlatlas"),
+        description=api.DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        dependencies=[Depends(check_texts)],
     )
     routers = (
         api.router,
@@ -37,4 +48,4 @@ def make_app(atlas: Atlas, on_loopback: bool) -> ASGIApp:
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (AtlasError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, answer_error)
-    return Guard(app, atlas, Access(on_loopback, atlas.settings.web_token), Uploads())
+    return app

@@ -6,10 +6,10 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from umlatlas.web.limits import LONGEST_QUERY, MOST_FILTER_VALUES, MOST_HITS
+from umlatlas.web.limits import MOST_HITS
 
 PAGE_SIZE = 24
-Values = Annotated[list[str], Field(max_length=MOST_FILTER_VALUES)]
+Offset = Annotated[int, Field(ge=0, le=10**9)]
 
 
 class FromAForm(BaseModel):
@@ -27,25 +27,24 @@ class FromAForm(BaseModel):
 class Search(FromAForm):
     q: str = Field(
         default="",
-        max_length=LONGEST_QUERY,
         description='Words, "quoted phrases", -unwanted words, class:Order, extends:Observer and classes:5..10.',
     )
     like: str | None = Field(default=None, max_length=64, description="A diagram's id: the most similar come first.")
     upload: str | None = Field(
         default=None, description="In place of `like`, a picture that was dropped on the search page."
     )
-    type: Values = Field(default=[], description="A type, or structure, behaviour or interaction.")
-    licence: Values = Field(default=[], description="An SPDX identifier, or `permissive`.")
-    source: Values = Field(default=[], description="A repository, site or folder.")
-    owner: Values = Field(default=[], description="The owner of a repository.")
-    language: Values = Field(default=[], description="A repository's main programming language.")
-    size: Values = Field(default=[], description="small, medium or large.")
-    year: Values = Field(default=[], description="The year in which the diagram was first seen.")
+    type: list[str] = Field(default=[], description="A type, or structure, behaviour or interaction.")
+    licence: list[str] = Field(default=[], description="An SPDX identifier, or `permissive`.")
+    source: list[str] = Field(default=[], description="A repository, site or folder.")
+    owner: list[str] = Field(default=[], description="The owner of a repository.")
+    language: list[str] = Field(default=[], description="A repository's main programming language.")
+    size: list[str] = Field(default=[], description="small, medium or large.")
+    year: list[str] = Field(default=[], description="The year in which the diagram was first seen.")
     review: list[Literal["reviewed", "unreviewed"]] = Field(default=[], description="Whether a person gave the type.")
     min_confidence: float = Field(default=0, ge=0, le=1, description="The least confidence in the type.")
     since: date | None = Field(default=None, description="First seen on or after this day.")
     before: date | None = Field(default=None, description="First seen before this day.")
-    offset: int = Field(default=0, ge=0, le=10**9, description="Hits to pass over first.")
+    offset: Offset = Field(default=0, description="Hits to pass over first.")
     limit: int = Field(default=PAGE_SIZE, ge=1, le=MOST_HITS)
 
     def filters(self) -> dict[str, Any]:

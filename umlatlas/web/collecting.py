@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 
 from umlatlas.records import Diagram, SavedCollection
 from umlatlas.web import answers
-from umlatlas.web.asking import PAGE_SIZE, ApiSearch, Search
+from umlatlas.web.asking import PAGE_SIZE, ApiSearch, Offset, Search
 from umlatlas.web.limits import MOST_HITS
 from umlatlas.web.marking import Marker
 from umlatlas.web.problems import ANY_ERROR
@@ -19,7 +19,6 @@ from umlatlas.web.visit import Owning, Visit
 api = APIRouter(prefix="/api/collections", responses=ANY_ERROR)
 pages = APIRouter(prefix="/collections", include_in_schema=False)
 
-Offset = Annotated[int, Query(ge=0, le=10**9)]
 _COVER = 4
 
 
@@ -105,7 +104,7 @@ def collection(visit: Owning, name: str, offset: Offset = 0) -> Response:
         excluded=list(visit.atlas.collections.excluded(name, 4 * PAGE_SIZE)),
         offset=offset,
         page_size=PAGE_SIZE,
-        marker=Marker(visit.atlas, ""),
+        marker=Marker(""),
         json_url=f"/api/collections/{quote(name)}",
     )
 
@@ -116,7 +115,7 @@ def place_from_form(
     name: Annotated[str, Form()],
     id: Annotated[str, Form()],
     action: Annotated[Literal["add", "exclude"], Form()],
-    offset: Annotated[int, Form(ge=0)] = 0,
+    offset: Annotated[Offset, Form()] = 0,
 ) -> Response:
     return _to_page(_placed(visit, name, id, action == "add").name, offset)
 

@@ -14,6 +14,7 @@ from pydantic import ConfigDict, Field
 
 from umlatlas import layout
 from umlatlas.datasets.options import recipe_and_filters
+from umlatlas.errors import disk_failures
 from umlatlas.web import answers
 from umlatlas.web.asking import FromAForm, Search
 from umlatlas.web.problems import ANY_ERROR
@@ -53,8 +54,10 @@ class ExportForm(FromAForm):
 
 @router.get("/export", include_in_schema=False)
 def form(visit: Owning, asked: Annotated[Exportable, Query()]) -> Response:
-    total = visit.atlas.collections.size(asked.collection) if asked.collection else None
-    total = answers.search(visit, asked, facets=False).total if total is None else total
+    if asked.collection:
+        total = visit.atlas.collections.size(asked.collection)
+    else:
+        total = answers.search(visit, asked.model_copy(update={"limit": 0}), facets=False).total
     # The form takes these two over, so that it can also clear them.
     query = urlencode(asked.pairs(licence=None, min_confidence=None))
     return page(visit, "export.html", search=asked, total=total, query=query)
@@ -67,8 +70,10 @@ def export(visit: Owning, asked: Annotated[Exportable, Query()], chosen: Annotat
     options: Any = asked.filters() | chosen.model_dump(exclude_defaults=True) | {"collection": asked.collection}
     options["author"] = (chosen.author or "").split(";")
     name = recipe_and_filters(options)[0].file_name
-    (parent := visit.atlas.settings.data / layout.SCRATCH).mkdir(parents=True, exist_ok=True)
-    scratch = TemporaryDirectory(prefix="export-", dir=parent)  # which deletes itself if the answer is never sent
+    parent = visit.atlas.settings.data / layout.SCRATCH
+    with disk_failures(f"write the data set in {parent}"):
+        parent.mkdir(parents=True, exist_ok=True)
+        scratch = TemporaryDirectory(prefix="export-", dir=parent)  # which deletes itself if the answer is never sent
     visit.atlas.export(Path(scratch.name, name), asked.q, like=answers.example(visit, asked), **options)
     return StreamingResponse(_zipped(scratch), 200, download(f"{name}.zip"), "application/zip")
 

@@ -1,52 +1,18 @@
-"""How much a request may ask for, and how often."""
-
-import math
-import time
-from collections import OrderedDict
-from ipaddress import IPv6Address, ip_address, ip_network
-
-from starlette.exceptions import HTTPException
+"""How much a request may ask for, how slowly, and how often."""
 
 MOST_HITS = 500
-LONGEST_QUERY = 500
-MOST_FILTER_VALUES = 50
+MOST_LABELS = 1000
+LONGEST_ADDRESS = 16 * 2**10
+LARGEST_HEAD = 128 * 2**10
+FORM_KB = 256
+LARGEST_FORM = FORM_KB * 2**10
 UPLOAD_MB = 10
 LARGEST_UPLOAD = UPLOAD_MB * 2**20
+MOST_BYTES_ARRIVING = 20 * LARGEST_UPLOAD
+
+SECONDS_OF_PATIENCE = 15
+LEAST_BYTES_A_SECOND = 2000
+SECONDS_UNREAD = 120
+
 REQUESTS_A_MINUTE = 120
 GUESSES_A_MINUTE = 10
-PICTURE_COST = 0.1
-UPLOAD_COST = 5
-
-_MOST_CLIENTS = 50_000
-
-
-class Rate:
-    """A token bucket for each client. Only for use on the event loop."""
-
-    def __init__(self, a_minute: int) -> None:
-        self._a_minute = a_minute
-        self._full_at: OrderedDict[str, float] = OrderedDict()
-
-    def spend(self, client: str, cost: float = 1) -> None:
-        now, key = time.monotonic(), _network(client)
-        full_at = max(self._full_at.get(key, now), now) + cost * 60 / self._a_minute
-        if (wait := math.ceil(full_at - now - 60)) > 0:
-            raise HTTPException(429, f"Too many requests. Try again in {wait} s.", {"Retry-After": str(wait)})
-        self._full_at[key] = full_at
-        self._full_at.move_to_end(key)
-        if len(self._full_at) > _MOST_CLIENTS:
-            self._full_at.popitem(last=False)
-
-    def refund(self, client: str) -> None:
-        self._full_at[_network(client)] -= 60 / self._a_minute
-
-
-def _network(client: str) -> str:
-    """One IPv6 subscriber has a whole /64."""
-    try:
-        address = ip_address(client)
-    except ValueError:
-        return "unknown"
-    if isinstance(address, IPv6Address):
-        return str(address.ipv4_mapped or ip_network((int(address), 64), strict=False))
-    return client

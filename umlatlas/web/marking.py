@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from umlatlas.atlas import Atlas
+from umlatlas.indexer.highlighting import highlighted
 from umlatlas.records import Diagram
 from umlatlas.web.wording import name
 
@@ -16,7 +16,6 @@ _MARK = Markup("<mark>{}</mark>")
 
 @dataclass(frozen=True)
 class Marker:
-    atlas: Atlas
     query: str
 
     def marked(self, text: str) -> Markup:
@@ -32,7 +31,7 @@ class Marker:
         return list(dict.fromkeys(matching))[:_MOST_LINES]
 
     def _pieces(self, text: str) -> list[tuple[str, bool]]:
-        return self.atlas.highlight(text, self.query) if self.query else [(text, False)]
+        return highlighted(text, self.query) if self.query else [(text, False)]
 
 
 def _lines(pieces: list[tuple[str, bool]]) -> list[list[tuple[str, bool]]]:

@@ -3,29 +3,27 @@
 import json
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Depends, File, Form, Request, Response
+from fastapi import APIRouter, Body, Depends, File, Form, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import FormData
 
 from umlatlas.curation.names import rater_name
 from umlatlas.errors import NoModel, NotFound, UsageError
-from umlatlas.notation.correcting import MOST_PARTS, from_file
+from umlatlas.notation.correcting import from_file
 from umlatlas.notation.extraction import Account, Stored, notation_of
 from umlatlas.notation.json_form import as_json
 from umlatlas.notation.model import Model
 from umlatlas.notation.prose.written import as_draft
 from umlatlas.notation.writing import format_named
 from umlatlas.web import model_form
-from umlatlas.web.limits import LARGEST_UPLOAD
 from umlatlas.web.model_form import TABLES, Rows
-from umlatlas.web.problems import ANY_ERROR
+from umlatlas.web.problems import ANY_ERROR, ERROR_PAGE
 from umlatlas.web.rendering import download, json_response, page
+from umlatlas.web.texts import form_of
 from umlatlas.web.visit import Owning, Visit, Visiting
 
 api = APIRouter(prefix="/api/diagrams/{id}", responses=ANY_ERROR)
-files = APIRouter(
-    prefix="/diagrams/{id}", default_response_class=Response, responses={"default": {"description": "An error page."}}
-)
+files = APIRouter(prefix="/diagrams/{id}", default_response_class=Response, responses=ERROR_PAGE)
 pages = APIRouter(prefix="/diagrams/{id}", include_in_schema=False)
 
 Rater = Annotated[str | None, Form()]
@@ -72,7 +70,7 @@ def model_file(visit: Visiting, id: str, format: str) -> Response:
     try:
         return Response(stored.to(format), 200, download(stored.id[:12] + written.suffix), written.media_type)
     except NoModel:
-        raise NotFound(f"{stored.id[:12]} has no model.") from None
+        raise NotFound(f"{stored.id[:12]} has no model yet. Its owner can read one on the diagram's page.") from None
 
 
 @files.get("/overlay.png")
@@ -91,12 +89,8 @@ def correction_form(visit: Owning, id: str) -> Response:
     return _form(visit, visit.atlas.models.get(id))
 
 
-async def _long_form(_: Owning, request: Request) -> FormData:
-    return await request.form(max_files=0, max_fields=4 * MOST_PARTS, max_part_size=LARGEST_UPLOAD)
-
-
 @pages.post("/correction")
-def save_the_model(visit: Owning, id: str, form: Annotated[FormData, Depends(_long_form)]) -> Response:
+def save_the_model(visit: Owning, id: str, form: Annotated[FormData, Depends(form_of)]) -> Response:
     basis, rater = from_file(str(form.get("basis", "")).encode()), str(form.get("rater", ""))
     rows = model_form.rows_in(form, tables := TABLES[notation_of(basis)])
     if "more" in form:

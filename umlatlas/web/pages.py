@@ -10,7 +10,6 @@ from umlatlas.labels import NOT_UML, UML
 from umlatlas.records import UNMODELLED, ImageId
 from umlatlas.web import answers, filters, reference
 from umlatlas.web.asking import Search
-from umlatlas.web.limits import LONGEST_QUERY
 from umlatlas.web.marking import Marker
 from umlatlas.web.rendering import page
 from umlatlas.web.visit import Owning, Visit, Visiting
@@ -31,7 +30,7 @@ def search(visit: Visiting, asked: Annotated[Search, Query()]) -> Response:
         unmodelled=UNMODELLED.format(results.unmodelled),
         facets=filters.facets(asked, results.facets),
         chosen=filters.chosen(asked),
-        marker=Marker(visit.atlas, asked.q),
+        marker=Marker(asked.q),
         query=urlencode(asked.pairs(limit=None)),
         json_url=f"/api/search?{urlencode(asked.pairs(offset=asked.offset, limit=asked.limit))}",
     )
@@ -43,9 +42,7 @@ def upload(visit: Visiting, image: Annotated[bytes, File()]) -> Response:
 
 
 @router.get("/diagrams/{id}")
-def diagram(
-    visit: Visiting, id: str, q: Annotated[str, Query(max_length=LONGEST_QUERY)] = "", saved: bool = False
-) -> Response:
+def diagram(visit: Visiting, id: str, q: str = "", saved: bool = False) -> Response:
     details = answers.details(visit, stored := visit.atlas.models.get(id, visit.public))
     others = (*NOT_UML, *details.diagram.probabilities, *visit.atlas.settings.keep, details.diagram.type)
     return page(
@@ -54,7 +51,7 @@ def diagram(
         **vars(details),
         stored=stored,
         asked=Search(q=q),
-        marker=Marker(visit.atlas, q),
+        marker=Marker(q),
         types={"UML": UML, "Not UML": [name for name in dict.fromkeys(others) if name not in UML]},
         saved=saved,
         collections=[] if visit.public else [each.name for each in visit.atlas.collections.all() if not each.manifest],
@@ -76,7 +73,7 @@ def remove(visit: Owning, id: str) -> Response:
 @router.get("/overview")
 def overview(visit: Visiting) -> Response:
     found = answers.overview(visit)
-    if not (found.diagrams or found.runs):
+    if found.diagrams == 0 and not found.runs:
         return _empty(visit)
     return page(visit, "overview.html", **vars(found), json_url="/api/overview")
 

@@ -2,13 +2,14 @@
 
 from fastapi import APIRouter, Response
 
+from umlatlas.web.problems import ERROR_PAGE
+from umlatlas.web.rendering import download
 from umlatlas.web.visit import Visit, Visiting
 
 _CACHED = {"Cache-Control": "private, max-age=86400"}
+_SANDBOXED = {"Content-Security-Policy": "default-src 'none'; sandbox"}
 
-router = APIRouter(
-    prefix="/diagrams/{id}", default_response_class=Response, responses={"default": {"description": "An error page."}}
-)
+router = APIRouter(prefix="/diagrams/{id}", default_response_class=Response, responses=ERROR_PAGE)
 
 
 @router.get("/thumbnail.webp")
@@ -27,10 +28,7 @@ def picture(visit: Visiting, id: str) -> Response:
 def original(visit: Visiting, id: str) -> Response:
     """The file as it was crawled, as a download."""
     diagram = visit.atlas.show(id, public=visit.public)
-    headers = {
-        "Content-Disposition": f'attachment; filename="{diagram.id[:12]}.{diagram.format}"',
-        "Content-Security-Policy": "default-src 'none'; sandbox",
-    }
+    headers = download(f"{diagram.id[:12]}.{diagram.format}") | _SANDBOXED
     return Response(visit.atlas.original(id, public=visit.public), 200, headers, "application/octet-stream")
 
 

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic_core import to_json
 from starlette.responses import HTMLResponse, Response
 
+from umlatlas.indexer.words import MAX_QUERY_LENGTH
 from umlatlas.web import limits, wording
 from umlatlas.web.asking import Search
 from umlatlas.web.visit import Visit
@@ -24,7 +25,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= wording.FILTERS
 _TEMPLATES.tests |= wording.TESTS
-_TEMPLATES.globals |= {"limits": limits, "asked": Search(), "json_url": None}
+_TEMPLATES.globals |= {"limits": limits, "longest_query": MAX_QUERY_LENGTH, "asked": Search(), "json_url": None}
 
 
 def page(visit: Visit, template: str, status: int = 200, **context: Any) -> Response:

@@ -10,8 +10,9 @@ from fastapi import APIRouter, Body, File, Form, Query, Response
 from fastapi.responses import RedirectResponse
 
 from umlatlas.curation.names import rater_name
-from umlatlas.errors import UsageError
+from umlatlas.errors import UsageError, disk_failures
 from umlatlas.records import Imported, Labelled, Queue, ReviewReport, Sample
+from umlatlas.web.limits import MOST_LABELS
 from umlatlas.web.problems import ANY_ERROR
 from umlatlas.web.rendering import download, json_response, page
 from umlatlas.web.visit import Owning, Visit
@@ -61,7 +62,9 @@ def queue(
 @api.post("/labels", response_model=Labelled)
 def label(
     visit: Owning,
-    types: Annotated[dict[str, str], Body(max_length=1000, description="The type for each id; `not_uml` rejects.")],
+    types: Annotated[
+        dict[str, str], Body(max_length=MOST_LABELS, description="The type for each id; `not_uml` rejects.")
+    ],
     rater: Annotated[str, Body()] = "",
     vote: Annotated[bool, Body(description="Count them beside other raters' labels, as in a sample.")] = False,
 ) -> Response:
@@ -178,7 +181,7 @@ def _report_page(visit: Visit, sample: str, imported: Imported | None) -> Respon
 
 
 def _imported(visit: Visit, sheet: bytes, rater: str) -> Imported:
-    with TemporaryDirectory(prefix="umlatlas-") as folder:
+    with disk_failures("keep the sheet in a temporary file"), TemporaryDirectory(prefix="umlatlas-") as folder:
         (file := Path(folder, "labels.csv")).write_bytes(sheet)
         try:
             return visit.atlas.review.import_labels(file, rater)

@@ -10,6 +10,8 @@ from umlatlas.atlas import Atlas
 from umlatlas.web.access import Access
 from umlatlas.web.uploads import Uploads
 
+FOR_THE_OWNER = "Only the atlas's owner may do this. Sign in at /sign-in, or send `Authorization: Bearer TOKEN`."
+
 
 @dataclass
 class Visit:
@@ -31,7 +33,7 @@ Visiting = Annotated[Visit, Depends(visit_of)]
 
 async def owners_visit(visit: Visiting) -> Visit:
     if visit.public:
-        raise HTTPException(403, "This atlas is read-only without its owner's token.")
+        raise HTTPException(403, FOR_THE_OWNER)
     return visit
 
 

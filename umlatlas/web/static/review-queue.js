@@ -113,7 +113,7 @@ export class ReviewQueue {
 async function request(method, path, body) {
   const options = { method, headers: { "Content-Type": "application/json" }, body: body && JSON.stringify(body) };
   const response = await fetch(`/api/review/${path}`, options).catch(() => {
-    throw new Error("The server cannot be reached.");
+    throw new Error("The server cannot be reached. See that it is running, and try again.");
   });
   const answer = await response.json();
   if (!response.ok) throw new Error(answer.error.message);

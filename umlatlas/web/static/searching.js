@@ -1,5 +1,6 @@
 // On every page: "/" goes to the search box, and a chosen, dropped or pasted picture is searched by.
 
+const FIELDS = "input, select, textarea";
 const form = document.querySelector("#by-picture");
 const chooser = form.elements.image;
 const notice = document.querySelector("#notice");
@@ -8,7 +9,7 @@ const drop = document.querySelector("#drop");
 async function searchBy(file) {
   const { megabytes } = chooser.dataset;
   if (file.size > megabytes * 2 ** 20) {
-    notice.textContent = `That picture is too large. The limit is ${megabytes} MB.`;
+    notice.textContent = `That picture is too large. Choose one of at most ${megabytes} MB.`;
     chooser.value = "";
     return;
   }
@@ -40,26 +41,32 @@ chooser.addEventListener("change", () => chooser.files.length && searchBy(choose
 document.addEventListener("paste", (event) => {
   const { files, types } = event.clipboardData;
   // Office programs copy text with a picture of it.
-  if (!files.length || (event.target.matches("input") && types.includes("text/plain"))) return;
+  if (!files.length || (event.target.matches(FIELDS) && types.includes("text/plain"))) return;
   event.preventDefault();
   searchBy(files[0]);
 });
 
+// A sheet or a model that is dropped on a page with a field for one is meant for that field.
+function isToSearchBy({ items }) {
+  const file = [...items].find((each) => each.kind === "file");
+  return file && (file.type.startsWith("image/") || !document.querySelector("main [type=file]"));
+}
+
 document.addEventListener("dragover", (event) => {
-  if (!event.dataTransfer.types.includes("Files")) return;
+  if (!isToSearchBy(event.dataTransfer)) return;
   event.preventDefault();
   drop.hidden = false;
 });
 drop.addEventListener("dragleave", () => (drop.hidden = true));
 document.addEventListener("drop", (event) => {
   drop.hidden = true;
-  if (!event.dataTransfer.files.length) return;
+  if (!isToSearchBy(event.dataTransfer)) return;
   event.preventDefault();
   searchBy(event.dataTransfer.files[0]);
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches(FIELDS)) return;
   event.preventDefault();
   document.querySelector("#q").focus();
   document.querySelector("#q").select();

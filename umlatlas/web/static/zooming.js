@@ -52,6 +52,11 @@ stage.addEventListener("pointermove", (event) => {
   }
 });
 
-await picture.decode();
-new ResizeObserver(report).observe(picture);
-controls.hidden = false;
+try {
+  await picture.decode();
+  new ResizeObserver(report).observe(picture);
+  controls.hidden = false;
+} catch {
+  stage.hidden = true;
+  document.querySelector("#lost").hidden = false;
+}
