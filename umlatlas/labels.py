@@ -1,6 +1,7 @@
 """The kinds of picture that an atlas tells apart."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from difflib import get_close_matches
 
@@ -32,7 +33,7 @@ GROUPS = {"structure": UML[:7], "behaviour": UML[7:], "behavior": UML[7:], "inte
 
 def label_spelling(typed: str) -> str:
     """`Use case`, `use-case` and `use_case` are one label."""
-    return re.sub(r"[\s_-]+", "_", typed.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", typed).strip().casefold())
 
 
 def known_label(typed: str, known: Collection[str]) -> str:

@@ -6,11 +6,12 @@
 
 import logging
 import os
+import re
 import tomllib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from umlatlas.errors import UsageError
@@ -61,6 +62,15 @@ def _bucket_or_folder(given: object) -> str:
     return str(_absolute(folder))
 
 
+def _matching(pattern: str, in_words: str, fold: Callable[[str], str] = str) -> Callable[[object], str]:
+    def read(given: object) -> str:
+        if not re.fullmatch(pattern, text := fold(_text(given).strip())):
+            raise ValueError(f"it should be {in_words}")
+        return text
+
+    return read
+
+
 def _secret(start: str = "") -> Callable[[object], Secret]:
     def read(given: object) -> Secret:
         text = given.get_secret_value() if isinstance(given, Secret) else _text(given).strip()
@@ -82,7 +92,11 @@ class Settings:
     data: Path = _setting(lambda: _absolute("atlas"), "The atlas's folder.", "./atlas", _absolute)
     keep: tuple[str, ...] = _setting((), "Types to keep besides UML, such as er or istar.", read=_types)
     model: Path | None = _setting(None, "A model that `train` wrote.", "the shipped one", _absolute)
-    device: Literal["auto", "cpu", "cuda"] = _setting("auto", "Where the network runs: auto, cpu or cuda.")
+    device: Literal["auto", "cpu", "cuda"] = _setting(
+        "auto",
+        "Where the network runs: auto, cpu or cuda.",
+        read=_matching("auto|cpu|cuda", "auto, cpu or cuda", str.lower),
+    )
     workers: int = _setting(usable_cores, "Decoder processes, of 300 to 500 MB each.", "one a core", ge=1, le=256)
     depth: int = _setting(8, "Links to follow from a site's start page.", ge=0)
     max_pages: int = _setting(10_000, "Pages to read on one site.", ge=1)
@@ -101,7 +115,9 @@ class Settings:
     elasticsearch_api_key: Secret | None = _setting(None, "An API key for Elasticsearch.", read=_secret())
     elasticsearch_ca: Path | None = _setting(None, "The certificate that signs Elasticsearch's own.", read=_absolute)
     elasticsearch_index: str = _setting(
-        "umlatlas", "What the atlas's index is called in Elasticsearch.", pattern=r"^[a-z0-9][a-z0-9_-]{0,99}$"
+        "umlatlas",
+        "What the atlas's index is called in Elasticsearch.",
+        read=_matching("[a-z0-9][a-z0-9_-]{0,99}", "up to 100 small letters, digits, - and _"),
     )
     web_token: Secret | None = _setting(
         None, "Lets its holder use the web page in full from another machine.", read=_secret()
@@ -109,7 +125,7 @@ class Settings:
     github_api_url: str = _setting(
         "https://api.github.com",
         "GitHub's API. With https://HOST/api/v3, owner/name is cloned from https://HOST.",
-        pattern=r"^https?://[^/@\s]+",
+        read=_matching(r"https?://[^/@\s]+(/\S*)?", "a URL such as https://HOST/api/v3, with no password"),
     )
     github_token: Secret | None = _setting(
         lambda: Secret(token) if (token := os.environ.get("GITHUB_TOKEN", "").strip()) else None,
@@ -117,9 +133,6 @@ class Settings:
         "the variable GITHUB_TOKEN",
         _secret(),
     )
-
-    def model_copy(self, update: dict[str, Any]) -> Self:
-        return replace(self, **update)
 
     @property
     def kept_types(self) -> frozenset[str]:
@@ -187,4 +200,6 @@ def _checked(name: str, origin: str, value: Any) -> Any:
     try:
         return TypeAdapter(limited).validate_python(value)
     except ValidationError as error:
-        raise UsageError(f"Bad setting {origin}, {value!r}. {error.errors()[0]['msg']}.") from None
+        raise UsageError(
+            f"Bad setting {origin}: {value!r}. {error.errors()[0]['msg'].replace('Input', 'It')}."
+        ) from None

@@ -58,7 +58,7 @@ def test_classify_needs_no_atlas_and_goes_by_content(tmp_path):
         (["crawl", ".", "--workers", "0"], 2, "workers"),
         (["crawl", ".", "--model", ROOT / "README.md"], 2, "not a model"),
         (["classify", "missing.png"], 1, "No such file"),
-        (["classify", EXAMPLES, "--device", "tpu"], 2, "'auto', 'cpu' or 'cuda'"),
+        (["classify", EXAMPLES, "--device", "tpu"], 2, "auto, cpu or cuda"),
     ],
 )
 def test_mistakes_are_named(examples_atlas, arguments, status, message):

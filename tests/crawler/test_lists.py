@@ -19,6 +19,7 @@ def sources_in(tmp_path, text):
         "Repositories, May 2026\n- ada/shop\n- bob/store\n",
         '"ada/shop",\n"bob/store"\n',
         "repo\nada/shop\n\nrepo\nbob/store",
+        "```\nada/shop\nbob/store\n```\n",
         "ada/shop,12\nbob/store,3\nTotal,15\n",
         "https://github.com/ada/shop,12\nhttps://github.com/bob/store,3\n",
         'Study of 2025/2026;;\n;;\nStars;Repository;Note\n12;ada/shop;"big; old"\n;;\n3;bob/store;n/a\n',

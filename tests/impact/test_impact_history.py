@@ -7,6 +7,7 @@ import pytest
 from tests.support import write_files
 from umlatlas import impact
 from umlatlas.errors import UsageError
+from umlatlas.impact.components import by_mapping
 
 CLEAN = "date,text,components\n2024-01-02,one,core;ui\n2024-01-13,two,core\n2024-01-13,three,ui\n"
 
@@ -118,6 +119,11 @@ def test_by_a_mapping_whose_first_match_decides(repository):
     }
 
 
+def test_a_mapping_matches_accents_however_they_are_stored(tmp_path):
+    (tmp_path / "map.csv").write_text("path,component\ncafe\u0301,Menu\nth\u00e9,Tea\n")
+    assert list(map(by_mapping(tmp_path / "map.csv"), ["caf\u00e9/a.py", "the\u0301/b.py"])) == ["Menu", "Tea"]
+
+
 def test_a_bare_partial_clone_is_read_without_a_download(repository, tmp_path):
     git(tmp_path, "clone", "--bare", "--filter=blob:none", repository.as_uri(), "clone")
     before = sorted((tmp_path / "clone/objects").rglob("*"))
@@ -130,7 +136,7 @@ def test_wrong_sources_are_named(repository, tmp_path):
     git(tmp_path, "init", "empty")
     git(tmp_path, "clone", "--depth=1", repository.as_uri(), "shallow")
     for source, options, message in [
-        ("missing", {}, "There is no missing"),
+        ("missing", {}, "missing does not exist"),
         ("plain", {}, "not a git repository"),
         ("empty", {}, "has no commits"),
         ("shallow", {}, "shallow"),

@@ -120,7 +120,7 @@ def test_saving_replaces_a_model_and_nothing_else(changes, changes_csv):
     impact.learn(changes).save("model")
     impact.learn(changes[:50]).save("model")
     assert len(impact.ImpactModel.load("model").changes) == 50
-    with pytest.raises(UsageError, match="is not an impact model"):
+    with pytest.raises(UsageError, match="is not a model from `impact learn`"):
         impact.learn(changes).save(changes_csv)
     assert changes_csv.read_bytes() == before
 

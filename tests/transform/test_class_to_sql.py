@@ -82,6 +82,10 @@ def test_a_class_model_is_read_however_it_is_saved(text):
     assert json.loads(run("apply", MODEL, "-", input=text).stdout) == TABLES
 
 
+def test_lines_may_end_as_on_an_old_mac():
+    assert len(run("apply", MODEL, "-", input=f"{LINE}\r{LINE}\r").stdout.splitlines()) == 2
+
+
 def test_malformed_lines_are_named_and_nothing_is_printed(tmp_path):
     deep = '{"label": "a", "children": [' * 150 + "]}" * 150
     lines = [
@@ -100,6 +104,7 @@ def test_malformed_lines_are_named_and_nothing_is_printed(tmp_path):
         'inputs, line 4: a child of a must be an object whose "label" is a string.',
         "inputs, line 5: a.png gave no model: cut.",
         "inputs, line 6: a tree may have at most 20,000 nodes and 100 levels.",
+        'Mend or delete those. A tree is {"label": "Class", "children": [TREE, ...]}, in JSON.',
     ]
 
 
@@ -118,7 +123,7 @@ def test_malformed_pairs_are_named(tmp_path):
 
 def test_only_a_model_is_written_over(tmp_path):
     (tmp_path / "pairs").write_text(LINE)
-    with pytest.raises(UsageError, match="exists and is not a learned transformation"):
+    with pytest.raises(UsageError, match="exists and is not a model from `transform learn`"):
         run("learn", "pairs", "-o", "pairs")
     for _ in range(2):
         transform.load(MODEL).save("copy")
@@ -128,7 +133,7 @@ def test_only_a_model_is_written_over(tmp_path):
 @pytest.mark.parametrize("data", [b"", LINE.encode(), MODEL.read_bytes()[:5000]], ids=["empty", "json", "cut"])
 def test_what_is_no_model_is_refused(tmp_path, data):
     (tmp_path / "model").write_bytes(data)
-    with pytest.raises(UsageError, match="not a transformation that this release can read"):
+    with pytest.raises(UsageError, match="not a model that this release can read"):
         transform.load("model")
 
 

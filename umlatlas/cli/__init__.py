@@ -21,8 +21,6 @@ def main() -> None:
         sys.exit(WRONG_CALL if isinstance(error, UsageError) else FAILED)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    finally:
-        gc.freeze()  # or the interpreter would search every module for garbage on its way out
 
 
 def _run() -> None:

@@ -14,6 +14,8 @@ from umlatlas.cli.planning import PlanFlags, Queue, Sources, atlas_and_plan
 from umlatlas.errors import UsageError
 from umlatlas.records import CrawlReport, Failure, Verified
 
+_LIST_SUFFIXES = ".txt", ".csv", ".tsv"
+
 
 @unpacked
 def crawl(
@@ -64,7 +66,9 @@ def _print_verified(manifest: Verified, json: bool) -> None:
 def _list_problems(report: CrawlReport) -> None:
     failures = [f"Failed: {failure.path}: {failure.error}" for failure in report.failures]
     complain_of_each(failures, report.failed, "`umlatlas stats --failed`")
-    if failures:
+    if any(failure.path.lower().endswith(_LIST_SUFFIXES) for failure in report.failures):
+        complain("To crawl the sources that a file lists, put --from before it.")
+    elif failures:
         complain("The next crawl tries again those that could not be fetched or decoded.")
     notes = [f"Note: {note}" for note in report.notes]
     complain_of_each(notes, len(notes), "`umlatlas sources --json`")

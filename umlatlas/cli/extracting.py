@@ -58,7 +58,7 @@ def extract(
                 complain(plain(f"{failure.path}: {failure.error}."))
             given += not failure
     if not given:
-        raise AtlasError("Nothing was extracted.")
+        raise AtlasError("Nothing was extracted. Name pictures of diagrams, a folder of them, or ids from `search`.")
 
 
 class _Destination:

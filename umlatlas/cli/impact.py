@@ -52,9 +52,9 @@ def learn(
 ) -> None:
     """Learn from past changes which components a request touches."""
     from umlatlas import impact
-    from umlatlas.impact.model import check_replaceable
+    from umlatlas.impact.model import FILES
 
-    check_replaceable(output)
+    FILES.check_writable(output)
     changes = impact.read_history(history, **flags)
     impact.learn(changes, method, encoding).save(output)
     counts = Counter(name for change in changes for name in change.components)

@@ -35,9 +35,9 @@ def learn(
 ) -> None:
     """Learn from pairs of models, and report the accuracy on some that are set aside."""
     from umlatlas import transform
-    from umlatlas.transform.storage import check_replaceable
+    from umlatlas.transform.storage import FILES
 
-    check_replaceable(out)
+    FILES.check_writable(out)
     with _progress() as on_progress:
         learned = transform.learn(pairs, recipe=recipe, seed=seed, on_progress=on_progress)
     learned.save(out)
@@ -66,7 +66,8 @@ def _accuracy(report: "Report") -> str:
 
 def _warn_if_poor(report: "Report") -> None:
     if report.exact is not None and report.exact < _TRUSTED:
-        complain(f"Warning: this model got only {report.exact:.0%} of the pairs set aside right. Check its outputs.")
+        remedy = "Check its outputs, or learn again with more pairs or another --seed."
+        complain(f"Warning: this model got only {report.exact:.0%} of the pairs set aside right. {remedy}")
 
 
 @app.command()

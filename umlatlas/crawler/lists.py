@@ -12,7 +12,7 @@ from umlatlas.errors import UsageError
 from umlatlas.imaging.formats import has_image_name
 from umlatlas.labels import label_spelling
 from umlatlas.settings import Settings
-from umlatlas.spreadsheet import SEPARATORS, read_text
+from umlatlas.spreadsheet import FENCE, SEPARATORS, read_text, split_lines
 
 Line = tuple[int, list[str]]
 
@@ -46,18 +46,14 @@ def sources_in(file: Path, settings: Settings) -> Iterator[Source]:
 
 def _table(file: Path) -> list[Line]:
     texts = [_DECORATION.sub("", line) for line in read_text(file).split("\n")]
-    texts = ["" if text.lstrip().startswith("#") else text for text in texts]
+    texts = ["" if text.lstrip().startswith(("#", FENCE)) else text for text in texts]
     judged = [text for text in texts if text.strip()][:_LINES_JUDGED]
     widths = {each: _usual_width(judged, each) for each in SEPARATORS}
     separator = max(widths, key=lambda each: widths[each])
     if widths[separator] < 2:
         rows = [(number, [text.strip().strip('"').rstrip(",;")]) for number, text in enumerate(texts, 1)]
     else:
-        reader = csv.reader((f"{text}\n" for text in texts), delimiter=separator, skipinitialspace=True)
-        try:
-            rows = [(reader.line_num, cells) for cells in reader]
-        except csv.Error as error:
-            raise UsageError(f"{file}, line {reader.line_num}: {error}.") from error
+        rows = list(split_lines(file, (f"{text}\n" for text in texts), separator))
     return [(number, [cell.strip() for cell in cells]) for number, cells in rows if "".join(cells).strip()]
 
 

@@ -76,7 +76,7 @@ def job_with(settings: Settings, sources: list[Source], titles: list[str], plan:
         raise TypeError(f"A crawl has no option {min(unknown)}. Settings, such as keep or wikis, go to Atlas().")
     sample, seed = plan.get("sample"), plan.get("seed")
     if sample is not None and sample < 1:
-        raise UsageError("A sample needs at least one source.")
+        raise UsageError(f"--sample takes a number of sources, from 1; not {sample}.")
     seed = 0 if sample and seed is None else seed
     if seed is not None and any(re.fullmatch(r"all:\d*", source.location) for source in sources):
         raise UsageError(

@@ -109,9 +109,9 @@ def is_remote(text: str) -> bool:
 def parse_source(typed: str, settings: Settings) -> Source:
     text = typed.strip()
     if not text:
-        raise UsageError("A source is empty.")
+        raise UsageError("A source is empty. Give a folder, owner/name or a URL.")
     if len(text) > MAX_ADDRESS:
-        raise UsageError(f"{text[:60]}... is longer than {MAX_ADDRESS:,} characters.")
+        raise UsageError(f"{text[:60]}... is longer than {MAX_ADDRESS:,} characters. Give a shorter address.")
     if listing := _LISTING.fullmatch(text):
         return _listing(listing[1].lower(), " ".join(listing[2].split()))
     if "://" not in text:
@@ -129,7 +129,7 @@ def parse_source(typed: str, settings: Settings) -> Source:
         url = urlsplit(text.removeprefix("git+"))
         url.port  # noqa: B018 - reading it is what checks it
     except ValueError as error:
-        raise UsageError(f"{typed} is not a valid URL: {error}.") from error
+        raise UsageError(f"{typed} is not a valid URL: {error}. Copy it again from the browser.") from error
     return _remote(url, text.startswith("git+"), settings)
 
 

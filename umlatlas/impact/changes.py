@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from umlatlas.dates import read_dates
 from umlatlas.errors import UsageError
-from umlatlas.impact.dates import read_dates
-from umlatlas.spreadsheet import read_table
+from umlatlas.spreadsheet import read_table, refuse_all
 
 _ALIASES = {"component": "components", "request": "text", "change_request": "text", "message": "text"}
 _BETWEEN_COMPONENTS = re.compile(r"[;,\r\n；，、]")
-_MOST_FAULTS_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ def read_changes(file: Path) -> list[Change]:
     """Oldest first: by the `date` column if there is one, and otherwise as listed."""
     rows = read_table(file, ("text", "components"), _ALIASES)
     if not rows:
-        raise UsageError(f"{file} has a header but no changes.")
+        raise UsageError(f"{file} has a header but no changes. Add a row for each past change.")
     names = {line: _names(row["components"]) for line, row in rows}
     is_dated = any(row.get("date") for _, row in rows)
     _refuse_blanks(
@@ -61,6 +60,8 @@ def read_changes(file: Path) -> list[Change]:
 def read_requests(file: Path | str) -> list[tuple[str, str]]:
     """The id and the text of each row."""
     rows = read_table(Path(file), ("text",), _ALIASES)
+    if not rows:
+        raise UsageError(f"{file} has a header but no requests. Add a row for each.")
     _refuse_blanks(Path(file), [(line, "text") for line, row in rows if not row["text"]])
     return [(_id(line, row), row["text"]) for line, row in rows]
 
@@ -83,8 +84,5 @@ def _usual_spellings(names: list[str]) -> dict[str, str]:
 
 
 def _refuse_blanks(file: Path, blanks: list[tuple[int, str]]) -> None:
-    if blanks:
-        faults = [f"{file}, line {line}: no {column}." for line, column in blanks[:_MOST_FAULTS_NAMED]]
-        if len(blanks) > len(faults):
-            faults.append(f"... and {len(blanks) - len(faults):,} more.")
-        raise UsageError("\n".join([*faults, "Fill in what is missing, or delete the row."]))
+    faults = [f"{file}, line {line}: no {column}." for line, column in blanks]
+    refuse_all(faults, "Fill in what is missing, or delete the row.")

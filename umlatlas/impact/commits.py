@@ -65,14 +65,14 @@ class Repository:
                 ["git", "-C", self.folder, *arguments], capture_output=True, env=environment | _ENVIRONMENT
             )
         except FileNotFoundError as error:
-            raise AtlasError("git is not installed.") from error
+            raise AtlasError("git is not installed. Install it, or give a CSV file of changes.") from error
         complaint = done.stderr.decode(errors="replace").strip()
         if not done.returncode:
             return done.stdout.decode(errors="replace")
         if "not a git repository" in complaint:
             raise UsageError(f"{self.folder} is not a git repository. Give a repository or a CSV file of changes.")
         if "Not a valid object name HEAD" in complaint:
-            raise UsageError(f"{self.folder} has no commits on its current branch.")
+            raise UsageError(f"{self.folder} has no commits on its current branch. Check out one that has the history.")
         raise AtlasError(f"Cannot read {self.folder}. git says: {complaint}")
 
 

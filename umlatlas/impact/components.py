@@ -1,6 +1,7 @@
 """Three ways to tell which component a file belongs to. The empty name stands for none."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
@@ -49,9 +50,10 @@ def by_mapping(file: Path) -> ComponentOf:
     for line, row in read_table(file, ("path", "component"), _ALIASES):
         if not row["path"]:
             raise UsageError(f"{file}, line {line}: no path. Write * for every file that is left.")
-        rules.append((folder_path(row["path"]), row["component"]))
+        rules.append((folder_path(unicodedata.normalize("NFC", row["path"])), row["component"]))
 
     def component_of(path: str) -> str:
+        path = unicodedata.normalize("NFC", path)  # macOS takes accents apart
         for pattern, component in rules:
             is_literal_match = f"{path}/".startswith(f"{pattern}/")
             if not pattern or is_literal_match or fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*"):

@@ -54,7 +54,9 @@ def evaluate(
     """Each method's result as it becomes known: every method and the paper's encoding, unless others are given."""
     check_choices(methods := methods or METHODS, encodings)
     if len(changes) < _FEWEST_CHANGES:
-        raise UsageError(f"An evaluation needs at least {_FEWEST_CHANGES} changes, and there are {len(changes)}.")
+        raise UsageError(
+            f"An evaluation needs at least {_FEWEST_CHANGES} changes, not {len(changes)}. Give a longer history."
+        )
     count = reviewed(candidate_range, len(components_of(changes)))
     older = len(changes) * 4 // 5
     learner = Learner(changes[:older])

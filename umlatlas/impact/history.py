@@ -28,7 +28,7 @@ def read_history(
     if depth and mapping:
         raise UsageError("Give --depth or --mapping, not both.")
     if not source.exists():
-        raise UsageError(f"There is no {source}. Give a CSV file or a repository on this machine; clone a remote one.")
+        raise UsageError(f"{source} does not exist. Give a CSV file or a local repository; clone a remote one first.")
     if source.is_dir():
         component_of = by_mapping(Path(mapping)) if mapping else by_depth(depth) if depth else None
         return _from_git(Repository(source), under or "", component_of, newest)
@@ -46,7 +46,7 @@ def _from_git(repository: Repository, under: str, component_of: ComponentOf | No
 
     files = within(repository.files())
     if not files:
-        raise UsageError(f"The newest commit of {repository.folder} has no files in {root or 'it'}.")
+        raise UsageError(f"The newest commit of {repository.folder} has no files in {root or 'it'}. Check --under.")
     commits = [(commit, within(commit.paths)) for commit in with_present_paths(repository.commits(newest))]
     named = cache(component_of or by_layout(path for _, paths in commits for path in paths))
     present = set(map(named, files)) - {""}
@@ -60,5 +60,6 @@ def _from_git(repository: Repository, under: str, component_of: ComponentOf | No
         if 0 < len(components := present.intersection(map(named, paths))) <= widest and commit.message
     ]
     if not changes:
-        raise UsageError(f"No commit of {repository.folder} after its first changes a component. Is the clone shallow?")
+        remedy = "If the clone is shallow, run `git fetch --unshallow` in it."
+        raise UsageError(f"No commit of {repository.folder} after its first changes a component. {remedy}")
     return changes

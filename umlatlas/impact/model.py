@@ -2,27 +2,27 @@
 
 import io
 import json
-import zipfile
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from umlatlas.atomic import write_whole
-from umlatlas.errors import AtlasError, UsageError
+from umlatlas.errors import UsageError
 from umlatlas.impact.archive import flattened, restored
 from umlatlas.impact.changes import Change
 from umlatlas.impact.rankers import Ranker
 from umlatlas.impact.similarity import TextIndex
 from umlatlas.impact.terms import Floats
 from umlatlas.impact.touches import Touches
+from umlatlas.model_files import ModelFiles
 
 _CANDIDATE_RANGE = 0.3
 _REASONS = 3
 _VERSION = 1
 """Raise it when the terms, the signals or the saved arrays change."""
 _MARK = "umlatlas_impact"
+FILES = ModelFiles("impact learn", f"{_MARK}.npy")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class ImpactModel:
     def predict(self, text: str, candidate_range: float | None = None, threshold: float | None = None) -> Prediction:
         """Candidates are a share of all components (0.3 unless given), or those whose score reaches a threshold."""
         if not text.strip():
-            raise UsageError("The request has no text.")
+            raise UsageError("The request has no text. Say in a few words what is to change.")
         if threshold is not None and (candidate_range is not None or not 0 <= threshold <= 1):
             raise UsageError("--threshold must be from 0 to 1, and takes the place of --range.")
         request = self.index.compare(text)
@@ -78,27 +78,21 @@ class ImpactModel:
         ]
 
     def save(self, file: Path | str) -> None:
-        check_replaceable(file := Path(file))
         described = json.dumps({"components": self.components, "changes": [astuple(each) for each in self.changes]})
         arrays = {_MARK: np.array(_VERSION), "history": np.frombuffer(described.encode(), np.uint8)}
         for name in _PARTS:
             arrays |= flattened(getattr(self, name), name)
         np.savez(packed := io.BytesIO(), **arrays)  # type: ignore[arg-type]
-        write_result(file, packed.getvalue())
+        FILES.write(Path(file), packed.getvalue())
 
     @classmethod
     def load(cls, file: Path | str) -> Self:
-        try:
-            with Path(file).open("rb") as opened, np.lib.npyio.NpzFile(opened, allow_pickle=False) as arrays:
-                if int(arrays[_MARK]) != _VERSION:
-                    raise UsageError(f"{file} is from another release of umlatlas. Run `impact learn` again.")
-                described = json.loads(arrays["history"].tobytes())
-                parts = [restored(kind, name, arrays) for name, kind in _PARTS.items()]
-                return cls(described["components"], [Change(*each) for each in described["changes"]], *parts)
-        except OSError as error:
-            raise UsageError(f"Cannot read {file}: {error.strerror}.") from error
-        except (zipfile.BadZipFile, KeyError, ValueError, TypeError, EOFError) as error:
-            raise UsageError(f"{file} is not a model from `impact learn`, or is damaged.") from error
+        with FILES.opened(Path(file)) as arrays:
+            if int(arrays[_MARK]) != _VERSION:
+                raise UsageError(f"{file} is from another release of umlatlas. Run `umlatlas impact learn` again.")
+            described = json.loads(arrays["history"].tobytes())
+            parts = [restored(kind, name, arrays) for name, kind in _PARTS.items()]
+            return cls(described["components"], [Change(*each) for each in described["changes"]], *parts)
 
 
 _PARTS = {"index": TextIndex, "touches": Touches, "ranker": Ranker}
@@ -110,21 +104,3 @@ def reviewed(candidate_range: float | None, components: int) -> int:
     if not 0 < candidate_range <= 1:
         raise UsageError("--range is a share of the components: above 0 and at most 1, such as 0.3.")
     return max(1, int(candidate_range * components + 1e-9))
-
-
-def check_replaceable(file: Path) -> None:
-    """A slip such as `learn changes.csv -o changes.csv` must not cost the history."""
-    if not file.exists() or (file.is_file() and not file.stat().st_size):
-        return
-    try:
-        with zipfile.ZipFile(file) as archive:
-            archive.getinfo(f"{_MARK}.npy")
-    except (OSError, zipfile.BadZipFile, KeyError) as error:
-        raise UsageError(f"{file} exists and is not an impact model. Choose another name for the model.") from error
-
-
-def write_result(file: Path, data: bytes) -> None:
-    try:
-        write_whole(file, data)
-    except OSError as error:
-        raise AtlasError(f"Cannot write {file}: {error.strerror}.") from error

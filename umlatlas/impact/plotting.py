@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from umlatlas.errors import UsageError
+from umlatlas.atomic import write_whole
+from umlatlas.errors import UsageError, disk_failures
 from umlatlas.impact.evaluation import Evaluation
 from umlatlas.impact.learning import METHODS
-from umlatlas.impact.model import write_result
 
 _LEFT, _TOP, _WIDTH, _HEIGHT = 64, 20, 560, 380
 _COLOURS = dict(zip(METHODS, ("#000000", "#e69f00", "#0072b2", "#009e73", "#d55e00", "#999999"), strict=True))
@@ -29,7 +29,8 @@ def plot(evaluations: Iterable[Evaluation], file: Path | str) -> None:
         *(line for place, evaluation in enumerate(evaluations) for line in _series(place, evaluation)),
         "</svg>\n",
     ]
-    write_result(file, "\n".join(lines).encode())
+    with disk_failures(f"write {file}"):
+        write_whole(file, "\n".join(lines).encode())
 
 
 def _x(candidate_range: float) -> float:

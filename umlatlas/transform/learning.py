@@ -48,7 +48,7 @@ def learn(
             f"and {_MOST_NODES_IN_ALL:,} nodes in all."
         )
     if not training:
-        raise UsageError(notes[-1])
+        raise UsageError(f"{notes[-1]} Give smaller ones: what is learned from those holds for large models too.")
 
     from umlatlas.transform.pointer.learning import learn_pointer
     from umlatlas.transform.tree_lstm import learn_tree_lstm

@@ -1,5 +1,6 @@
 """Pairs and inputs from files. What is malformed is named by its line."""
 
+import io
 import json
 import sys
 from collections.abc import Callable, Iterable
@@ -9,11 +10,12 @@ from typing import TypeVar
 from umlatlas.errors import UsageError
 from umlatlas.notation.json_form import from_json
 from umlatlas.notation.model import ClassModel
+from umlatlas.spreadsheet import reading, refuse_all
 from umlatlas.transform.class_models import class_tree
 from umlatlas.transform.trees import MOST_LEVELS, Pair, Tree, parse_tree
 
 STANDARD_INPUT = Path("-")
-_MOST_FAULTS = 10
+_FORM = 'Mend or delete those. A tree is {"label": "Class", "children": [TREE, ...]}, in JSON.'
 
 Parsed = TypeVar("Parsed")
 
@@ -54,10 +56,7 @@ def parse_each(values: Iterable[tuple[int, object]], parse: Callable[[object], P
             parsed[number] = parse(value)
         except ValueError as error:
             faults.append(f"{unit} {number}: {str(error).removesuffix('.')}.")
-    if len(faults) > _MOST_FAULTS:
-        faults[_MOST_FAULTS:] = [f"... and {len(faults) - _MOST_FAULTS:,} more."]
-    if faults:
-        raise UsageError("\n".join(faults))
+    refuse_all(faults, _FORM)
     return parsed
 
 
@@ -79,18 +78,14 @@ def name_of(file: Path) -> str:
 
 
 def _bytes(file: Path) -> bytes:
-    try:
+    with reading(file):
         return sys.stdin.buffer.read() if file == STANDARD_INPUT else file.read_bytes()
-    except OSError as error:
-        raise UsageError(f"Cannot read {file}: {error.strerror}.") from error
 
 
 def _read_json(file: Path, data: bytes, parse: Callable[[object], Parsed]) -> dict[int, Parsed]:
     """One value a line, or else one document: a value, or an array of them."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{name_of(file)} is not UTF-8 text. Save it as UTF-8.") from error
+    with reading(name_of(file)):
+        text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
     first = next(iter(lines.values()), "").strip()
     if first != "{" and not first.startswith("["):
@@ -98,7 +93,7 @@ def _read_json(file: Path, data: bytes, parse: Callable[[object], Parsed]) -> di
     try:
         document = _loaded(text)
     except ValueError as error:
-        raise UsageError(f"{name_of(file)}: {error}.") from error
+        raise UsageError(f"{name_of(file)}: {error}. Mend it there.") from error
     return parse_each(
         enumerate(document if isinstance(document, list) else [document], 1), parse, f"{name_of(file)}, item"
     )

@@ -1,23 +1,22 @@
-"""A learned transformation as one npz file: float32 arrays, and a description in JSON. Nothing in it is code."""
+"""A learned transformation as one npz file: float32 arrays, and a description in JSON."""
 
 import io
 import zipfile
-import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
-from umlatlas.atomic import write_whole
-from umlatlas.errors import AtlasError, UsageError
+from umlatlas.model_files import ModelFiles
 from umlatlas.transform.novelty import Experience
 from umlatlas.transform.pointer.codebook import Codebook
 from umlatlas.transform.vocabulary import Vocabulary
 
-_DESCRIPTION = "transformation.json"
+FILES = ModelFiles("transform learn", "transformation.json")
 
 Weights = dict[str, NDArray[np.float32]]
 
@@ -47,36 +46,13 @@ class Description:
     version: Literal[1] = 1
 
 
-def check_replaceable(file: Path) -> None:
-    """Only an earlier model is written over."""
-    if not file.exists():
-        return
-    if file.is_file() and zipfile.is_zipfile(file):
-        with zipfile.ZipFile(file) as archive:
-            if _DESCRIPTION in archive.namelist():
-                return
-    if file.is_dir() or file.stat().st_size:
-        raise UsageError(f"{file} exists and is not a learned transformation. Name another file for the model.")
-
-
 def write_model(file: Path, description: Description, weights: Weights) -> None:
-    check_replaceable(file)
     np.savez_compressed(buffer := io.BytesIO(), allow_pickle=False, **weights)
     with zipfile.ZipFile(buffer, "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(_DESCRIPTION, TypeAdapter(Description).dump_json(description))
-    try:
-        write_whole(file, buffer.getvalue())
-    except OSError as error:
-        raise AtlasError(f"Cannot write {file}: {error.strerror}.") from error
+        archive.writestr(FILES.mark, TypeAdapter(Description).dump_json(description))
+    FILES.write(file, buffer.getvalue())
 
 
-def read_model(file: Path) -> tuple[Description, Weights]:
-    """Raises ValueError for a file that is something else."""
-    try:
-        with file.open("rb") as opened, np.lib.npyio.NpzFile(opened, allow_pickle=False) as arrays:
-            description = TypeAdapter(Description).validate_json(bytes(arrays[_DESCRIPTION]))
-            return description, {name: np.asarray(arrays[name], np.float32) for name in arrays if name != _DESCRIPTION}
-    except OSError as error:
-        raise UsageError(f"Cannot read {file}: {error.strerror}.") from error
-    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError) as error:
-        raise ValueError(error) from error
+def parts_of(arrays: Mapping[str, Any]) -> tuple[Description, Weights]:
+    description = TypeAdapter(Description).validate_json(bytes(arrays[FILES.mark]))
+    return description, {name: np.asarray(arrays[name], np.float32) for name in arrays if name != FILES.mark}

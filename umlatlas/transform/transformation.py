@@ -11,7 +11,7 @@ from umlatlas.records import StrPath
 from umlatlas.transform.pointer.codebook import Codebook
 from umlatlas.transform.pointer.decoding import Pointer
 from umlatlas.transform.reading import input_tree
-from umlatlas.transform.storage import Description, Report, Weights, read_model, write_model
+from umlatlas.transform.storage import FILES, Description, Report, Weights, parts_of, write_model
 from umlatlas.transform.trees import UNSPELLED, Guess, Nodes, Tree
 
 _SURE = 0.9
@@ -70,9 +70,5 @@ class Transformation:
 
 
 def load(file: StrPath) -> Transformation:
-    try:
-        return Transformation(*read_model(Path(file)))
-    except ValueError as error:
-        raise UsageError(
-            f"{file} is not a transformation that this release can read. Make one with `umlatlas transform learn`."
-        ) from error
+    with FILES.opened(Path(file)) as arrays:
+        return Transformation(*parts_of(arrays))
