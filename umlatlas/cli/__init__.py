@@ -21,6 +21,9 @@ def main() -> None:
         sys.exit(WRONG_CALL if isinstance(error, UsageError) else FAILED)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        if "torch" not in sys.modules:  # whose Triton would report what is left as leaks
+            gc.freeze()  # spares the last search for garbage, which is a fifth of a short command's time
 
 
 def _run() -> None:
