@@ -11,6 +11,7 @@ IF_READ_ONLY = "Get permission for that folder, or use one that you can write to
 _REMEDIES = {
     **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), IF_FULL),
     **dict.fromkeys((errno.EROFS, errno.EACCES, errno.EPERM), IF_READ_ONLY),
+    **dict.fromkeys((errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENOENT, errno.ENAMETOOLONG), "Check the path."),
 }
 
 

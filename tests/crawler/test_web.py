@@ -95,7 +95,7 @@ def test_a_failed_download_is_tried_again_and_its_row_replaced(atlas, serve):
 
 def test_an_oversized_answer_is_refused_once(atlas, serve):
     site = serve({"/a.png": (200, {"Content-Length": 2**31}, b"")})
-    assert list(atlas.crawl(f"{site.url}/a.png").failed_sources.values()) == ["the answer is over the size limit"]
+    assert atlas.crawl(f"{site.url}/a.png").failed_sources.popitem()[1].endswith("over the size limit of 100 MiB")
     assert [hit.path for hit in site.hits] == ["/robots.txt", "/a.png"]
 
 

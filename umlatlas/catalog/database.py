@@ -70,9 +70,10 @@ def in_batches(values: Iterable[T]) -> Iterator[list[T]]:
 class Database:
     """A SQLite file or a PostgreSQL URL, which several processes read and write at once."""
 
-    def __init__(self, place: Path | str) -> None:
+    def __init__(self, place: Path | str, untouched: bool = False) -> None:
+        """With `untouched`, reading a file changes nothing in it or beside it."""
         if isinstance(place, Path):
-            self.name, self.engine, beginnings = str(place), _sqlite(place), _SQLITE_BEGINNINGS
+            self.name, self.engine, beginnings = str(place), _sqlite(place, untouched), _SQLITE_BEGINNINGS
         else:
             self.engine, beginnings = _postgresql(place), _POSTGRESQL_BEGINNINGS
             self.name = f"the database {self.engine.url.database} on {self.engine.url.host or 'this machine'}"
@@ -128,9 +129,11 @@ def is_read_only(file: Path) -> bool:
     return any(each.exists() and not os.access(each, os.W_OK) for each in (file, file.parent))
 
 
-def _sqlite(file: Path) -> sa.Engine:
-    if is_read_only(file):
+def _sqlite(file: Path, untouched: bool) -> sa.Engine:
+    if is_read_only(file):  # someone else may be allowed to write, so each transaction looks afresh for their log
         return sa.create_engine("sqlite://", creator=lambda: _to_read(file), poolclass=sa.NullPool)
+    if untouched:
+        return sa.create_engine("sqlite://", creator=lambda: _to_read(file), poolclass=sa.QueuePool)
     options = {"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None}
     engine = sa.create_engine(sa.URL.create("sqlite", database=str(file)), connect_args=options)
     sa.event.listen(engine, "connect", _configure)
@@ -138,12 +141,13 @@ def _sqlite(file: Path) -> sa.Engine:
 
 
 def _to_read(file: Path) -> sqlite3.Connection:
-    """Unless it is told that a file is immutable, SQLite must make a log beside it even to read.
-
-    Someone else may be allowed to write, so each transaction looks afresh for their log.
-    """
-    flag = "mode=ro" if Path(f"{file}-wal").exists() else "mode=ro&immutable=1"
-    return sqlite3.connect(f"{file.as_uri()}?{flag}", isolation_level=None, check_same_thread=False, uri=True)
+    log = Path(f"{file}-wal")
+    if is_read_only(file):  # unless a file is immutable, SQLite must make a log beside it even to read
+        access = "mode=ro" if log.exists() else "mode=ro&immutable=1"
+    else:  # on closing, a writable connection folds a log into the file, and a read-only one leaves an empty log
+        access = "mode=ro" if log.exists() and log.stat().st_size else "mode=rw"
+    address = f"{file.absolute().as_uri()}?{access}"
+    return sqlite3.connect(address, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

@@ -107,7 +107,8 @@ class S3Store(FileStore):
 def read_stored(path: str) -> bytes:
     """Raises FileNotFoundError if it has gone."""
     if not path.startswith("s3://"):
-        return Path(path).read_bytes()
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123  (a Path and a buffer cost as much as the read)
+            return file.readall()
     with _s3(path) as s3:
         return bytes(s3.cat_file(path))
 

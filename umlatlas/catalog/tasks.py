@@ -104,6 +104,6 @@ def hand_back(connection: sa.Connection, holder: str, has_died: bool) -> None:
         connection.execute(sa.update(tasks).where(held).values(losses=tasks.c.losses + 1))
         fatal = sa.update(tasks).where(held, tasks.c.losses >= MOST_LOSSES).values(state="failed")
         source_ids = connection.scalars(fatal.returning(tasks.c.source_id)).all()
-        error = f"{MOST_LOSSES} processes died while they were on it"
+        error = f"{MOST_LOSSES} processes died while they were on it, perhaps for lack of memory"
         connection.execute(sa.update(sources).where(sources.c.id.in_(source_ids)).values(state="failed", error=error))
     connection.execute(sa.update(tasks).where(held).values(state="waiting"))

@@ -14,7 +14,7 @@ from pathlib import Path
 from scrapy import Request
 
 from umlatlas.crawler import pack
-from umlatlas.crawler.downloads import NOT_A_CRAWL, DownloadFailed, Downloads, header
+from umlatlas.crawler.downloads import NOT_A_CRAWL, DownloadFailed, Downloads, retry_after
 from umlatlas.crawler.git import GitFailed, Repository
 
 _MOST_BLOBS, _MOST_ANSWER_BYTES = 200, 24 * 2**20
@@ -112,8 +112,8 @@ class DirectRepository(Repository):
                 response = await self._downloads.send(request)
                 if response.status == 200:
                     return response.body
-                asked = header(response, "Retry-After").strip()
-                if response.status == 429 or asked or b"rate limit" in response.body:
-                    raise GitFailed("the rate limit is reached", int(asked) if asked.isdecimal() else None)
+                asked = retry_after(response)
+                if response.status == 429 or asked is not None or b"rate limit" in response.body:
+                    raise GitFailed("the rate limit is reached", asked)
         self._is_smooth = False
         raise pack.Unparsable

@@ -2,7 +2,10 @@
 
 import asyncio
 import json
+import time
+from contextlib import suppress
 from datetime import datetime
+from email.utils import parsedate_to_datetime
 
 from scrapy import Request, exceptions
 from scrapy.crawler import Crawler
@@ -24,9 +27,15 @@ _CAUSES = {
     exceptions.CannotResolveHostError: "no such host",
     exceptions.DownloadConnectionRefusedError: "the connection was refused",
     exceptions.DownloadTimeoutError: "no complete answer in time",
-    exceptions.DownloadCancelledError: "the answer is over the size limit",
     exceptions.ResponseDataLossError: "the answer was cut short",
+    exceptions.DownloadFailedError: "the connection was cut off",
 }
+_PASSING_ERRORS = (
+    exceptions.DownloadConnectionRefusedError,
+    exceptions.DownloadTimeoutError,
+    exceptions.ResponseDataLossError,
+    exceptions.DownloadFailedError,
+)
 
 
 class DownloadFailed(Exception):
@@ -34,6 +43,12 @@ class DownloadFailed(Exception):
         super().__init__(cause)
         self.is_gone = status in (404, 410)
         self.is_refused = self.is_gone or status in (401, 403)
+        self._is_busy = status in (429, 502, 503, 504)
+
+    @property
+    def may_pass(self) -> bool:
+        """The fault is the server's or the network's at this moment, and not the address's."""
+        return self._is_busy or isinstance(self.__cause__, _PASSING_ERRORS)
 
 
 class Downloads:
@@ -49,7 +64,7 @@ class Downloads:
         except Exception as error:  # Twisted's and Scrapy's errors share no narrower base
             if not self._crawler.crawling:
                 raise asyncio.CancelledError from error
-            raise DownloadFailed(cause_of(error)) from error
+            raise DownloadFailed(cause_of(error, request)) from error
 
     async def if_changed(
         self, url: str, shown_on: str | None = None, may_be_page: bool = False, most_bytes: int = MAX_BYTES
@@ -94,13 +109,30 @@ def header(response: Response, name: str) -> str:
     return b", ".join(response.headers.getlist(name)).decode("latin-1")
 
 
+def date_in(response: Response, name: str) -> float | None:
+    with suppress(ValueError, OverflowError):
+        return parsedate_to_datetime(header(response, name)).timestamp()
+    return None
+
+
+def retry_after(response: Response) -> float | None:
+    """The seconds that it asks us to wait. A date is read by the server's clock, in case ours is wrong."""
+    if (asked := header(response, "Retry-After").strip()).isdecimal():
+        return float(asked)
+    if until := date_in(response, "Retry-After"):
+        return max(until - (date_in(response, "Date") or time.time()), 0)
+    return None
+
+
 def version_of(response: Response) -> str:
     return json.dumps(
         {condition: value for name, condition in _VALIDATORS.items() if (value := header(response, name))}
     )
 
 
-def cause_of(error: Exception) -> str:
+def cause_of(error: Exception, request: Request) -> str:
+    if isinstance(error, exceptions.DownloadCancelledError):
+        return f"the answer is over the size limit of {request.meta.get('download_maxsize', MAX_BYTES) // 2**20} MiB"
     if "certificate" in str(error).lower():
         return "its TLS certificate could not be verified"
     general = str(error) or type(error).__name__

@@ -8,10 +8,11 @@ import shutil
 import signal
 from collections.abc import AsyncGenerator, AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from umlatlas.crawler.sources import WHOLE
-from umlatlas.errors import AtlasError, UnreadableSource
+from umlatlas.errors import AGAIN, IF_FULL, AtlasError, UnreadableSource, disk_failures
 from umlatlas.imaging.formats import MAX_BYTES
 
 SECONDS_PER_STEP = 3600
@@ -42,17 +43,23 @@ _ENVIRONMENT = {
 }
 _OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none")
-_CAPPED = ("sh", "-c", f'ulimit -f {MOST_GIBIBYTES * 2**21}; exec git "$@"', "git")
+# A transfer has a session of its own, which a kill of ours misses. So a watcher ends it once the pipe $0 is closed.
+_GUARDED = f"""ulimit -f {MOST_GIBIBYTES * 2**21}
+{{ read -r _; kill -KILL 0; }} <"$0" >/dev/null 2>&1 &
+git "$@"; status=$?
+kill $!; wait 2>/dev/null; exit $status"""
 _MISSING = re.compile(
     r"could not read (Username|Password)|Authentication failed|repository .*not found|not appear to be a git",
     re.IGNORECASE,
 )
 _OFFLINE = re.compile(r"Could not resolve|Failed to connect|Couldn't connect", re.IGNORECASE)
-_CUT_OFF = re.compile(r"early EOF|RPC failed|unexpected disconnect|Connection reset|Empty reply|too slow|timed out")
+_CUT_OFF = re.compile(
+    r"early EOF|RPC failed|unexpected disconnect|Connection reset|Empty reply|too slow|timed out|bytes (remain|miss)"
+)
 
 
 class GitFailed(UnreadableSource):
-    def __init__(self, complaint: str, retry_after: int | None = None) -> None:
+    def __init__(self, complaint: str, retry_after: float | None = None) -> None:
         self.retry_after = retry_after
         status = re.search(r"(?:returned error:|RPC failed; HTTP) (\d{3})", complaint)
         self.status = 429 if "rate limit" in complaint.lower() else int(status[1]) if status else 0
@@ -66,6 +73,8 @@ class GitFailed(UnreadableSource):
             super().__init__(cause, "missing")
         elif self.status in (403, 451):
             super().__init__(f"access is blocked: {said}", "blocked")
+        elif self.may_pass and not self.status:
+            super().__init__(f"the transfer was cut off or too slow. git says: {said}")
         else:
             super().__init__(f"git says: {said}")
 
@@ -154,12 +163,13 @@ class Repository:
     def _start_afresh(self) -> None:
         """The least that git takes for a bare repository; `git init` would cost a process each time."""
         shutil.rmtree(self._scratch, ignore_errors=True)
-        for folder in ("objects", "refs"):
-            (self._scratch / folder).mkdir(parents=True)
-        (self._scratch / "HEAD").write_text("ref: refs/heads/none\n")
         object_format = "sha256" if self._is_sha256 else "sha1"
         config = f"[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = {object_format}\n"
-        (self._scratch / "config").write_text(config)
+        with disk_failures(f"write to {self._scratch}"):
+            for folder in ("objects", "refs"):
+                (self._scratch / folder).mkdir(parents=True)
+            (self._scratch / "HEAD").write_text("ref: refs/heads/none\n")
+            (self._scratch / "config").write_text(config)
 
     async def _run(self, *arguments: str, given: bytes = b"") -> bytes:
         async with self._process(*arguments) as process:
@@ -168,25 +178,27 @@ class Repository:
             except TimeoutError as error:
                 raise UnreadableSource(f"git took over {SECONDS_PER_STEP} s") from error
         if process.returncode == 127:
-            raise AtlasError("git is not installed.")
+            raise AtlasError(f"git is not installed. Install it, and {AGAIN}")
+        if process.returncode and b"No space left" in complaint and shutil.disk_usage(self._scratch).free < 2**24:
+            raise AtlasError(f"Cannot write to {self._scratch}: No space left on device. {IF_FULL}")
         if process.returncode:
             raise GitFailed(complaint.decode(errors="replace"))
         return output
 
     @asynccontextmanager
     async def _process(self, *arguments: str) -> AsyncIterator[asyncio.subprocess.Process]:
-        pipe = asyncio.subprocess.PIPE
+        pipe, lifeline = asyncio.subprocess.PIPE, _lifeline()
+        program = (
+            ["/bin/sh", "-c", _GUARDED, f"/dev/fd/{lifeline}"] if arguments[0] in ("fetch", "ls-remote") else ["git"]
+        )
         process = await asyncio.create_subprocess_exec(
-            *(
-                *(_CAPPED if arguments[0] in ("fetch", "ls-remote") else ["git"]),
-                f"--git-dir={self._scratch}",
-                *arguments,
-            ),
+            *(*program, f"--git-dir={self._scratch}", *arguments),
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,
             env=_environment(self._config()),
             start_new_session=True,  # no terminal to prompt on, and one group to kill
+            pass_fds=[lifeline],
             limit=2**22,
         )
         try:
@@ -205,6 +217,12 @@ class Repository:
         for name, value in self.authorization.items():
             config[f"http.{self.location}.extraHeader"] = f"{name}: {value}"
         return config
+
+
+@cache
+def _lifeline() -> int:
+    """The reading end of a pipe that stays open for as long as this process lives."""
+    return os.pipe()[0]
 
 
 def _located(part: str, commits: dict[str, str]) -> tuple[str, str] | None:

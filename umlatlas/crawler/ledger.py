@@ -21,7 +21,7 @@ from umlatlas.crawler.completion import backlog_of_run, is_finished
 from umlatlas.crawler.plan import Job, Limits
 from umlatlas.crawler.recovery import clear_up_after, recover, scratch_of
 from umlatlas.crawler.sources import Kind, Source
-from umlatlas.errors import AtlasError, UnreadableSource
+from umlatlas.errors import AtlasError, UnreadableSource, disk_failures
 from umlatlas.pipelines.workspace import Workspace
 
 _COUNT_REACHED = "count reached"
@@ -73,9 +73,10 @@ class Ledger:
 
         clear_up_after(self._holder, self._catalog, workspace.settings.data, has_died=True)
         recover(self._catalog, workspace.settings.data)
-        self.scratch = scratch_of(workspace.settings.data, self._holder)
-        self.scratch.mkdir(parents=True, exist_ok=True)
         run_id = job.shift_of or begin_run(self._catalog, job, self._holder)
+        self.scratch = scratch_of(workspace.settings.data, self._holder)
+        with disk_failures(f"write to {workspace.settings.data}"):
+            self.scratch.mkdir(parents=True, exist_ok=True)
         with self._catalog.reading() as connection:
             run = runs.run_with_crawl(connection, run_id)
             self.run, self.tasks, self._limits = run, Tasks(run.crawl_id), Limits(**run.limits)

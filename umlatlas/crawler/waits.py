@@ -10,6 +10,7 @@ from umlatlas.pipelines.workspace import Workspace
 
 MOST_STRIKES = 6
 _FIRST_PENALTY = 60
+_LONGEST_PAUSE = 3700  # a quota's hour. A pause outlasts the run, so one wild header must not close a host for good
 _SECONDS_WORTH_TELLING = 3
 
 
@@ -29,7 +30,7 @@ class Waits:
 
     def pause(self, name: str, seconds: float) -> None:
         with self._workspace.catalog.writing() as connection:
-            pauses.pause(connection, self._prefix + name, seconds)
+            pauses.pause(connection, self._prefix + name, min(seconds, _LONGEST_PAUSE))
 
     async def take_turn(self, name: str, seconds_apart: float) -> None:
         with self._workspace.catalog.writing() as connection:

@@ -5,26 +5,27 @@ import json
 import re
 import time
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.http import Response
 
-from umlatlas.crawler.downloads import NOT_A_CRAWL, DownloadFailed, Downloads, header
+from umlatlas.crawler.downloads import NOT_A_CRAWL, DownloadFailed, Downloads, date_in, header, retry_after
 from umlatlas.crawler.ledger import Ledger
 from umlatlas.crawler.waits import MOST_STRIKES, Waits, penalty
 from umlatlas.errors import AtlasError, UnreadableSource
 from umlatlas.pipelines.workspace import Workspace
 
+Page = list[dict[str, Any]]
 Quota = Literal["core", "search"]
 EVERYTHING, RESERVE = "api", "reserve"
 """The names of two more waits: on all requests, and while only a fifth of the core quota is left."""
 
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _SECONDS_APART = 60 / 850  # the secondary limit is 900 a minute
-_TRIES = 3
+_TRIES, _TRIES_WHEN_DOWN = 3, 12  # each wait is twice the last, from a second
+NOT_UNDERSTOOD = "the answer is not what GitHub's API gives. Is UMLATLAS_GITHUB_API_URL right, and no proxy in the way?"
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,22 @@ class Answer:
     @property
     def complaint(self) -> str:
         about = self.body if isinstance(self.body, dict) else {}
-        details = [each.get("message") for each in about.get("errors", ()) if isinstance(each, dict)]
-        return f"GitHub answers {self.status}: {' '.join(filter(None, [about.get('message'), *details]))}"
+        details = about["errors"] if isinstance(about.get("errors"), list) else []
+        messages = (each.get("message") for each in (about, *details) if isinstance(each, dict))
+        return f"GitHub answers {self.status}: {' '.join(str(each) for each in messages if each)}"
+
+
+def repositories_in(items: object) -> Page:
+    if not isinstance(items, list):
+        raise UnreadableSource(NOT_UNDERSTOOD)
+    return [repository_in(each) for each in items if each]  # one that is being deleted can show as null
+
+
+def repository_in(item: Any) -> dict[str, Any]:
+    match item:
+        case {"id": int(), "full_name": str(name)} if name.count("/") == 1:
+            return dict(item)
+    raise UnreadableSource(NOT_UNDERSTOOD)
 
 
 class Api:
@@ -61,10 +76,11 @@ class Api:
             try:
                 response = await self._downloads.send(self._request(url))
             except DownloadFailed as error:
-                cause = f"GitHub's API cannot be reached: {error}"
-                if not self.has_answered:
-                    raise UnreadableSource(cause) from error
-                self._strike(penalty(self._strikes), MOST_STRIKES, cause)
+                if not self.has_answered or self._strikes >= _TRIES_WHEN_DOWN:
+                    self.has_answered, self._strikes = False, 0  # or else each later request would wait as long
+                    raise UnreadableSource(f"GitHub's API cannot be reached: {error}") from error
+                self.waits.pause(EVERYTHING, 2**self._strikes)
+                self._strikes += 1
                 return None
             return self._understood(response, quota)
 
@@ -81,16 +97,18 @@ class Api:
         self.has_answered = True
         try:
             body = json.loads(response.body)
-        except ValueError:
+        except (ValueError, RecursionError):
             body = None
         link = re.search(r'<([^>]+)>;\s*rel="next"', header(response, "Link"))
         answer, is_spent = Answer(response.status, body, link[1] if link else None), self._heed_quota(response, quota)
         is_refused, names_a_limit = response.status in (403, 429), re.search("rate limit|abuse", answer.complaint)
-        if is_refused and (asked := header(response, "Retry-After").strip()).isdecimal():
-            self._strike(float(asked), 10 * MOST_STRIKES, answer.complaint)
-        elif is_refused and (names_a_limit or response.status == 429):
-            if not is_spent:
-                self._strike(penalty(self._strikes), MOST_STRIKES, answer.complaint)
+        is_limited = is_refused and (names_a_limit or response.status == 429)
+        if is_refused and (asked := retry_after(response)) is not None:
+            self._strike(asked, 10 * MOST_STRIKES, answer.complaint)
+        elif is_limited and is_spent:  # the quota's own pause holds
+            self._strike(0, 10 * MOST_STRIKES, answer.complaint)
+        elif is_limited:
+            self._strike(penalty(self._strikes), MOST_STRIKES, answer.complaint)
         elif response.status >= 500 or (response.status == 200 and body is None):
             self._strike(2**self._strikes, _TRIES, answer.complaint)
         else:
@@ -104,8 +122,7 @@ class Api:
             left, reset = (int(header(response, f"x-ratelimit-{name}")) for name in ("remaining", "reset"))
         except ValueError:  # an Enterprise server may have no limits
             return False
-        # By GitHub's clock, in case ours is wrong.
-        its_time = parsedate_to_datetime(date).timestamp() if (date := header(response, "Date")) else time.time()
+        its_time = date_in(response, "Date") or time.time()  # in case ours is wrong
         seconds, limit = max(reset - its_time, 0) + 1, header(response, "x-ratelimit-limit")
         if not left:
             self.waits.pause(quota, seconds)

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator
 
 from umlatlas.crawler.github import metadata
-from umlatlas.crawler.github.api import Answer, Api
-from umlatlas.crawler.github.search import Cursor, Page, search_pages
+from umlatlas.crawler.github.api import Answer, Api, Page, repositories_in
+from umlatlas.crawler.github.search import Cursor, search_pages
 from umlatlas.crawler.ledger import Ledger, Postponed, Visit
 from umlatlas.errors import UnreadableSource
 from umlatlas.pipelines.workspace import Workspace
@@ -51,6 +51,7 @@ class Listing:
             f"{self._api.url}/{kind}/{name}/repos?per_page=100&sort=created&direction=asc" for kind in ("orgs", "users")
         )
         cursor.setdefault("next", as_org if prefix == "org" else as_user)
+        met = set[tuple[int, ...]]()
         while cursor["next"]:
             answer = await self._api.get(cursor["next"], "core")
             if answer.status == 404 and cursor["next"] == as_org:
@@ -59,6 +60,9 @@ class Listing:
                 raise UnreadableSource(f"GitHub has no organisation or user called {name}", "missing")
             else:
                 page, cursor["next"] = _repositories(answer), answer.next_page
+                if (ids := tuple(each["id"] for each in page)) in met and cursor["next"]:
+                    raise UnreadableSource("GitHub gives the same page over and over", "incomplete")
+                met.add(ids)
                 yield page
 
     async def _all_pages(self, ids: str, cursor: Cursor) -> AsyncIterator[Page]:
@@ -75,4 +79,4 @@ class Listing:
 def _repositories(answer: Answer) -> Page:
     if answer.status != 200:
         raise UnreadableSource(answer.complaint)
-    return [each for each in answer.body if each]  # a repository that is being deleted can show as null
+    return repositories_in(answer.body)

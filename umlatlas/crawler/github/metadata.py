@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from umlatlas.catalog.sources import is_described, move_source, record_repositories
 from umlatlas.catalog.tables import Row, now
 from umlatlas.crawler.beginning import source_row
-from umlatlas.crawler.github.api import EVERYTHING, RESERVE, Api
+from umlatlas.crawler.github.api import EVERYTHING, RESERVE, Api, repository_in
 from umlatlas.crawler.ledger import SECONDS_BETWEEN_LOOKS, Ledger
 from umlatlas.crawler.sources import Source, github_source
 from umlatlas.errors import UnreadableSource
@@ -81,7 +81,7 @@ class Describer:
             elif api.has_token or left <= _LONGEST_WAIT_WITHOUT_A_TOKEN:
                 await api.waits.sleep_a_little(left)
             else:
-                self._given_up_because = "GitHub's hourly quota is spent (GITHUB_TOKEN raises it from 60 to 5,000)"
+                self._given_up_because = "GitHub's API is down, or its hourly quota is spent (GITHUB_TOKEN raises it)"
             return
         try:
             if is_due and not await self._fetch(address):
@@ -90,7 +90,7 @@ class Describer:
             if not api.has_answered:
                 self._given_up_because = str(error)
                 return
-            self._workspace.notes.append(f"there is no metadata for {address}: {error}")
+            self._workspace.notes.append(f"the next crawl asks again for the metadata of {address}: {error}")
         with self._catalog.writing() as connection:
             self._ledger.tasks.update(connection, task.id, urgency=0)
 
@@ -102,7 +102,7 @@ class Describer:
             return False
         if answer.status == 200:
             with self._catalog.writing() as connection:
-                (source,) = record(connection, [answer.body], settings)
+                (source,) = record(connection, [repository_in(answer.body)], settings)
                 if source.repository != address:
                     _renamed(connection, address, source, settings)
         return True
@@ -110,5 +110,5 @@ class Describer:
     def _write_off(self, cause: str) -> None:
         with self._catalog.writing() as connection:
             number = self._ledger.tasks.write_off_metadata(connection)
-        note = f"{number:,} of the repositories have no metadata yet, which the next crawl of them asks for: {cause}"
+        note = f"{number:,} of the repositories have no metadata yet, which the next crawl asks for again: {cause}"
         self._workspace.notes.append(note)

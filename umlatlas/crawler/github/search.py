@@ -8,14 +8,13 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import urlencode
 
-from umlatlas.crawler.github.api import Api
+from umlatlas.crawler.github.api import NOT_UNDERSTOOD, Answer, Api, Page, repositories_in
 from umlatlas.errors import UnreadableSource
 
-Page = list[dict[str, Any]]
 Cursor = dict[str, Any]
 Range = tuple[int, int]
 
-_REACHABLE = 1000
+_REACHABLE, _PER_PAGE = 1000, 100
 _TRIES, _MOST_NARROWINGS = 3, 2
 _BEFORE_GITHUB = int(datetime(2007, 1, 1, tzinfo=UTC).timestamp())
 _ANY_SIZE = (0, 2**27)
@@ -30,6 +29,7 @@ class _Slice:
     size: Range | None = None
     narrowings: int = 0
     tries: int = 0
+    page: int = 1
     next_page: str | None = None
     ids: list[int] = field(default_factory=list)
     timed_out: bool = False
@@ -40,21 +40,18 @@ async def search_pages(api: Api, query: str, cursor: Cursor) -> AsyncIterator[Pa
     slices = [_Slice(**each) for each in cursor.get("slices", [{}])]
     while slices:
         part = slices.pop()
-        first_page = f"{api.url}/search/repositories?{urlencode({'q': _narrowed(query, part), 'per_page': 100})}"
-        answer = await api.get(part.next_page or first_page, "search")
-        if answer.status != 200:
-            raise UnreadableSource(answer.complaint)
-        page, total = answer.body["items"], answer.body["total_count"]
+        first_page = f"{api.url}/search/repositories?{urlencode({'q': _narrowed(query, part), 'per_page': _PER_PAGE})}"
+        page, total, timed_out = _results(answer := await api.get(part.next_page or first_page, "search"))
         part.ids = list({*part.ids, *(each["id"] for each in page)})
-        part.timed_out |= answer.body["incomplete_results"]
+        part.timed_out |= timed_out
         halves = _halves(query, part) if _is_within(page, part) else []
         if total > _REACHABLE and halves:
             slices += halves
-        elif answer.next_page and not _is_past_the_cap(answer.next_page):
-            slices.append(replace(part, next_page=answer.next_page))
+        elif answer.next_page and part.page * _PER_PAGE < _REACHABLE:
+            slices.append(replace(part, page=part.page + 1, next_page=answer.next_page))
         elif part.timed_out or len(part.ids) < total:
             if total <= _REACHABLE and part.tries + 1 < _TRIES:
-                slices.append(replace(part, tries=part.tries + 1, next_page=None, timed_out=False))
+                slices.append(replace(part, tries=part.tries + 1, page=1, next_page=None, timed_out=False))
             elif halves and part.narrowings < _MOST_NARROWINGS:
                 slices += [replace(half, narrowings=part.narrowings + 1) for half in halves]
             else:
@@ -66,8 +63,11 @@ async def search_pages(api: Api, query: str, cursor: Cursor) -> AsyncIterator[Pa
         raise UnreadableSource(f"the search is incomplete: GitHub held back {lacking} of its results", "incomplete")
 
 
-def _is_past_the_cap(page_url: str) -> bool:
-    return bool((number := re.search(r"[?&]page=(\d+)", page_url)) and 100 * int(number[1]) > _REACHABLE)
+def _results(answer: Answer) -> tuple[Page, int, bool]:
+    match answer.status, answer.body:
+        case 200, {"items": items, "total_count": int(total), "incomplete_results": bool(timed_out)}:
+            return repositories_in(items), total, timed_out
+    raise UnreadableSource(NOT_UNDERSTOOD if answer.status == 200 else answer.complaint)
 
 
 def _narrowed(query: str, part: _Slice) -> str:

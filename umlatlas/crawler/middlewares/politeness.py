@@ -2,9 +2,7 @@
 
 import asyncio
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
-from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 
 from protego import Protego
@@ -13,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from umlatlas.crawler.downloads import NOT_A_CRAWL, cause_of
+from umlatlas.crawler.downloads import NOT_A_CRAWL, cause_of, retry_after
 from umlatlas.pipelines.workspace import Stage
 
 LONGEST_WAIT = 600
@@ -59,8 +57,8 @@ class Politeness(Stage):
     def process_response(self, request: Request, response: Response) -> Response:
         if response.status in (429, 503) and not request.meta.get(NOT_A_CRAWL):
             host = self._host(request)
-            unasked = 2.0 ** request.meta.get("retry_times", 0)
-            host.not_before = max(host.not_before, time.monotonic() + _retry_after(response, unasked))
+            wait = retry_after(response) or 2.0 ** request.meta.get("retry_times", 0)
+            host.not_before = max(host.not_before, time.monotonic() + wait)
         return response
 
     async def sitemaps(self, url: str) -> list[str]:
@@ -84,16 +82,7 @@ class Politeness(Stage):
         try:
             response = await self.crawler.engine.download_async(request)
         except Exception as error:  # whatever kept it from us, an unreachable robots.txt forbids
-            return cause_of(error)
+            return cause_of(error, request)
         if response.status >= 500 or response.status == 429:
             return f"its robots.txt answers HTTP {response.status}, which forbids crawling"
         return Protego.parse(response.body.decode("utf-8-sig", errors="replace") if response.status == 200 else "")
-
-
-def _retry_after(response: Response, default: float) -> float:
-    value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
-    if value.isdecimal():
-        return float(value)
-    with suppress(ValueError):
-        return parsedate_to_datetime(value).timestamp() - time.time()
-    return default
