@@ -282,6 +282,15 @@ def test_an_outdated_layout_counts_as_empty_and_is_replaced(index, indices, alia
     assert not indices.exists(index=old.name)
 
 
+def test_a_newer_layout_is_left_alone(index, indices, alias, elasticsearch_client):
+    put(index, "a")
+    theirs = generations.behind(elasticsearch_client, alias)
+    generations.record(elasticsearch_client, replace(theirs, layout="99/1"), theirs.position)
+    with pytest.raises(IndexUnavailable, match="newer"), index.rebuilding():
+        pass
+    assert list(indices.get(index=f"{alias}*")) == [theirs.name]
+
+
 @pytest.mark.parametrize("by_alias", [False, True])
 def test_a_name_that_is_taken_is_left_alone(index, indices, alias, by_alias):
     indices.create(index=f"{alias}-theirs" if by_alias else alias, aliases={alias: {}} if by_alias else {})

@@ -1,20 +1,24 @@
 """Carrying the catalog's log of changes to an index. Each index knows its own place in the log."""
 
+import hashlib
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from dataclasses import replace
 
+from umlatlas import layout
 from umlatlas.catalog.changes import changes_from, last_change
 from umlatlas.catalog.counts import count_kept
+from umlatlas.catalog.database import is_read_only
 from umlatlas.catalog.diagrams import kept_ids
 from umlatlas.catalog.opening import Catalog
-from umlatlas.errors import AtlasError, IndexUnavailable
+from umlatlas.errors import IF_READ_ONLY, AtlasError, IndexUnavailable
 from umlatlas.indexer.documents import documents_for
 from umlatlas.indexer.interface import START, Document, SearchIndex
 from umlatlas.records import OnProgress, Progress, unwatched
-from umlatlas.settings import Settings
+from umlatlas.settings import Settings, cache_folder
 
 _BATCH = 2000
 _SECONDS_BETWEEN, _SECONDS_AFTER_A_FAULT = 1, 15
@@ -36,6 +40,18 @@ class Indexer:
         self._catalog, self._is_shared = catalog, bool(settings.elasticsearch_url)
         self.index = open_index(settings, refill=self.catch_up)
         self._one_thread = threading.Lock()
+        self._read_only = settings.data if not self._is_shared and is_read_only(settings.data / layout.INDEX) else None
+        if self._read_only:
+            self._use_the_cache_if_behind(settings)
+
+    def _use_the_cache_if_behind(self, settings: Settings) -> None:
+        """An index that cannot be brought up to date would give wrong answers, so this user gets one of their own."""
+        folder = cache_folder("indexes") / hashlib.sha256(bytes(settings.data)).hexdigest()[:16]
+        with suppress(AtlasError):
+            if not folder.exists() and self._pending(self.index.position()) == []:
+                return
+        self.index.close()
+        self.index = open_index(replace(settings, data=folder), refill=self.catch_up)
 
     def catch_up(self) -> None:
         """Another process that is at it could die, so it is waited for; but not for as long as a rebuilding takes."""
@@ -77,6 +93,8 @@ class Indexer:
         return batch[1:] if position in batch[:1] else None
 
     def rebuild(self, on_progress: OnProgress) -> None:
+        if self._read_only:
+            raise AtlasError(f"Cannot rebuild the index in {self._read_only}, which is read-only. {IF_READ_ONLY}")
         while True:
             with self._one_thread, self._turn() as is_ours:
                 if is_ours:
@@ -86,11 +104,9 @@ class Indexer:
         self.catch_up()
 
     def forget_removed(self) -> None:
-        """The embedded index keeps the words of deleted documents, in its vocabulary and elsewhere, until rebuilt."""
-        if self._is_shared:
-            self.catch_up()
-        else:
-            self.rebuild(unwatched)
+        """An index keeps the words of deleted documents on disk until it is purged."""
+        self.catch_up()
+        self.index.purge()
 
     def _fill_afresh(self, on_progress: OnProgress, stop: threading.Event | None) -> None:
         with self._catalog.reading() as connection:
@@ -103,7 +119,7 @@ class Indexer:
                 progress.done += len(ids)
                 on_progress(progress)
                 if stop and stop.is_set():
-                    raise AtlasError("The index was left unfinished.")
+                    raise AtlasError("The index was left unfinished. Run `umlatlas reindex`.")
                 ids, documents = coming.result()
             fresh.advance(START, position, [], documents)
 
@@ -132,7 +148,7 @@ def in_the_background(settings: Settings) -> Iterator[None]:
                     while not stop.is_set():
                         indexer.try_to_catch_up(stop)
                         stop.wait(_SECONDS_BETWEEN)
-            except AtlasError as error:
+            except (AtlasError, OSError) as error:
                 stop.wait(_SECONDS_AFTER_A_FAULT if isinstance(error, IndexUnavailable) else _SECONDS_BETWEEN)
 
     thread = threading.Thread(target=keep_up, name="indexer", daemon=True)

@@ -10,7 +10,7 @@ from typing import Any
 from elasticsearch import ApiError, Elasticsearch
 
 from umlatlas.errors import IndexUnavailable
-from umlatlas.indexer.elasticsearch.connection import cause_of
+from umlatlas.indexer.elasticsearch.connection import IF_REFUSED, cause_of
 from umlatlas.indexer.elasticsearch.mapping import key_of, possible_keys, source_of
 from umlatlas.indexer.interface import Document
 
@@ -76,7 +76,9 @@ def _send(client: Elasticsearch, alias: str, actions: list[Any]) -> None:
                 return
             worst = min(failed.values(), key=_may_pass)
             if pause is None or not _may_pass(worst):
-                raise IndexUnavailable(f"Elasticsearch did not take {worst['_id']}: {cause_of(worst['error'])}.")
+                raise IndexUnavailable(
+                    f"Elasticsearch did not take {worst['_id']}: {cause_of(worst['error'])}. {IF_REFUSED}"
+                )
             actions = list(failed)
         time.sleep(pause)
 

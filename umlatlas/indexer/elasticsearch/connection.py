@@ -18,9 +18,11 @@ from elasticsearch import (
     UnsupportedProductError,
 )
 
-from umlatlas.errors import IndexUnavailable, UsageError
+from umlatlas.errors import AGAIN, IndexUnavailable, UsageError
 from umlatlas.settings import Settings
 
+_IF_DOWN = f"See that it is up, and {AGAIN}"
+IF_REFUSED = f"Mend that on the server, and {AGAIN}"
 _SECONDS_FOR_A_REQUEST = 60
 _BAD_URL = "elasticsearch_url must look like https://USER:PASSWORD@HOST:9200, with the password percent-encoded."
 
@@ -40,7 +42,8 @@ def connect(settings: Settings) -> Elasticsearch:
         try:
             ssl.create_default_context(cafile=authority)
         except OSError as error:
-            raise UsageError(f"elasticsearch_ca: {authority} is no readable PEM certificate: {error}") from None
+            problem = f"elasticsearch_ca: {authority} is no readable PEM certificate: {error}"
+            raise UsageError(f"{problem}. Give Elasticsearch's http_ca.crt.") from None
         options["ca_certs"] = str(authority)
     try:
         # The client retries without a pause, which helps only with a connection that has gone stale.
@@ -82,13 +85,13 @@ def _why(error: ApiError | TransportError) -> str:
         case SSLError():
             return f"failed the TLS check: {error.message}. For a private authority, set elasticsearch_ca."
         case ConnectionTimeout():
-            return "did not answer in time."
+            return f"did not answer in time. {_IF_DOWN}"
         case UnsupportedProductError() | SerializationError():
-            return "does not answer as Elasticsearch does."
+            return "does not answer as Elasticsearch does. Correct elasticsearch_url."
         case TransportError():
-            return f"cannot be reached: {str(error.message).rpartition(': ')[2]}."
+            return f"cannot be reached: {str(error.message).rpartition(': ')[2]}. {_IF_DOWN}"
         case AuthenticationException():
-            return "wants a valid password or API key."
+            return "wants a valid password or API key. Give one in elasticsearch_url or elasticsearch_api_key."
         case ApiError(body={"error": dict(reported)}):
-            return f"refused: {cause_of(reported)}."
-    return f"answered with status {error.status_code}."
+            return f"refused: {cause_of(reported)}. {IF_REFUSED}"
+    return f"answered with status {error.status_code}. {IF_REFUSED}"

@@ -38,7 +38,17 @@ def behind(client: Elasticsearch, alias: str) -> Generation | None:
             f"In Elasticsearch, {alias} leads to {', '.join(found)}, which umlatlas did not put there and leaves "
             "alone. Set elasticsearch_index to another name."
         )
-    return next(iter(found.values()), None)
+    generation = next(iter(found.values()), None)
+    if generation and _number_of(generation.layout) > _number_of(LAYOUT):  # or the two would rebuild it in turns
+        raise IndexUnavailable(
+            f"A newer umlatlas made the index {alias} in Elasticsearch. Upgrade, or set elasticsearch_index to another "
+            "name."
+        )
+    return generation
+
+
+def _number_of(layout: str) -> int:
+    return int(number) if (number := layout.partition("/")[0]).isdecimal() else 0
 
 
 def create(client: Elasticsearch, alias: str) -> Generation:

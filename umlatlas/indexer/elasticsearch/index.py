@@ -66,11 +66,14 @@ class ElasticsearchIndex:
             if self._current():
                 yield from reading.scan(self._client, self._alias, query)
 
+    def purge(self) -> None:
+        """The server drops deleted documents as it merges segments."""
+
     def close(self) -> None:
         self._client.close()
 
     def _current(self) -> generations.Generation | None:
         found = generations.behind(self._client, self._alias)
         if self._is_draft and not found:
-            raise IndexUnavailable("The new index was deleted from Elasticsearch while it was being filled.")
+            raise IndexUnavailable("The new index was deleted while it was being filled. Run `umlatlas reindex` again.")
         return found if found and found.layout == LAYOUT else None

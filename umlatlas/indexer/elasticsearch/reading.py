@@ -7,7 +7,7 @@ from itertools import islice
 from elasticsearch import ApiError, Elasticsearch, TransportError
 
 from umlatlas.errors import IndexUnavailable
-from umlatlas.indexer.elasticsearch.connection import cause_of
+from umlatlas.indexer.elasticsearch.connection import IF_REFUSED, cause_of
 from umlatlas.indexer.elasticsearch.queries import Json, id_and_score, ranking, searches
 from umlatlas.indexer.interface import FACETS, Found, Query
 
@@ -56,4 +56,4 @@ def _ask(client: Elasticsearch, alias: str, bodies: list[Json]) -> list[Json]:
         replies: list[Json] = client.msearch(index=alias, searches=lines)["responses"]
         if not (errors := [reply["error"] for reply in replies if "error" in reply]):
             return replies
-    raise IndexUnavailable(f"Elasticsearch could not search: {cause_of(errors[0])}.")
+    raise IndexUnavailable(f"Elasticsearch could not search: {cause_of(errors[0])}. {IF_REFUSED}")
