@@ -3,13 +3,14 @@
 import argparse
 import os
 import shutil
+import socket
 import sys
 import tempfile
 import traceback
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir, contextmanager
 from importlib import import_module
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from faults.case import Case, Failed, Skipped
 from umlatlas.cli.output import print_table
 from umlatlas.settings import usable_cores
 
-GROUPS = ("servers", "kills", "disks", "rivals", "decoders", "services", "limits")
+GROUPS = ("servers", "decoders", "kills", "disks", "rivals", "services", "limits")
 _VERDICTS = ("passed", "failed", "skipped")
 _MOST_WAITING = 64
 
@@ -30,11 +31,8 @@ def main() -> int:
     if unknown := set(asked.groups) - set(GROUPS):
         parser.error(f"there is no group {min(unknown)}; choose from {', '.join(GROUPS)}")
     home = Path(tempfile.mkdtemp(prefix="umlatlas-faults-"))
-    _isolate(home)
-    try:
+    with _isolated(home):
         counts = _run(asked.groups or GROUPS, asked.only, home)
-    finally:
-        os.chdir(home.parent)
     total = sum(counts.values(), Counter[str]())
     rows = [*counts.items(), (("", "all"), total)]
     print_table(("group", "fault", *_VERDICTS), ((*row, *(count[each] for each in _VERDICTS)) for row, count in rows))
@@ -45,12 +43,24 @@ def main() -> int:
     return 1 if total["failed"] or not total else 0
 
 
-def _isolate(home: Path) -> None:
-    """No setting of the user's may lead a fault to a real atlas or server."""
+@contextmanager
+def _isolated(home: Path) -> Iterator[None]:
+    """No setting, the user's or a default, may lead a fault to a real atlas or server."""
     for name in [name for name in os.environ if name.startswith(("UMLATLAS_", "GITHUB_TOKEN", "AWS_"))]:
         del os.environ[name]
-    os.environ |= {"XDG_CACHE_HOME": str(home / "cache"), "no_proxy": "127.0.0.1,localhost"}
-    os.chdir(home)
+    with socket.socket() as deaf, chdir(home):
+        deaf.bind(("127.0.0.1", 0))
+        os.environ |= {
+            "UMLATLAS_GITHUB_API_URL": f"http://127.0.0.1:{deaf.getsockname()[1]}",
+            "UMLATLAS_WORKERS": "1",
+            "XDG_CACHE_HOME": str(home / "cache"),
+            "PYTHONPATH": str(Path(__file__).parent.parent),
+            "no_proxy": "127.0.0.1,localhost",
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_NOSYSTEM": "1",
+            **dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2020-01-01T00:00:00Z"),  # for equal commits
+        }
+        yield
 
 
 def _run(groups: Iterable[str], only: str, home: Path) -> dict[tuple[str, str], Counter[str]]:

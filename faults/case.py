@@ -4,10 +4,14 @@ A group is a module with `cases(folder: Path, ending: ExitStack) -> Iterable[Cas
 on `ending` whatever has to be stopped afterwards.
 """
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -32,3 +36,14 @@ class Skipped(Exception):
 def expect(holds: object, otherwise: str) -> None:
     if not holds:
         raise Failed(otherwise)
+
+
+def once(work: Callable[[], T]) -> Callable[[], T]:
+    """For what several cases need: the first to ask does it, and the others wait."""
+    turn, remembered = threading.Lock(), cache(work)
+
+    def result() -> T:
+        with turn:
+            return remembered()
+
+    return result

@@ -62,7 +62,7 @@ class Node:
         }
         (self.config / "elasticsearch.yml").write_text(json.dumps(settings | (security or {})))
         for name in ("logs", "tmp"):
-            (self.folder / name).mkdir()
+            (self.folder / name).mkdir(exist_ok=True)
         if account := server_account():
             for path in (self.folder, *self.folder.rglob("*")):
                 os.chown(path, account["user"], account["group"])
@@ -77,9 +77,12 @@ class Node:
         self._wait()
         self._address.write_text(f"{VARIABLE}={'https' if security else 'http'}://{HOST}:{port}\n")
 
-    def remove(self):
+    def kill(self):
         if process := self._process():
-            os.killpg(process.pid, signal.SIGKILL)  # the launcher and the server, whose data is not kept
+            os.killpg(process.pid, signal.SIGKILL)  # the launcher and the server
+
+    def remove(self):
+        self.kill()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _wait(self):

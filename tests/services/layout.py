@@ -28,10 +28,10 @@ def free_ports():
         yield port
 
 
-def running(name):
+def running(name, data=DATA):
     """The server's process, unless it has ended or its id has gone to another."""
     try:
-        process = psutil.Process(int((DATA / f"{name}.pid").read_text()))
+        process = psutil.Process(int((data / f"{name}.pid").read_text()))
         return process if process.cmdline()[:1] == [program(name)] else None
     except (FileNotFoundError, psutil.Error):
         return None

@@ -39,36 +39,42 @@ def start():
     ADDRESSES.write_text("".join(f"{name}={value}\n" for name, value in found.items()))
 
 
-def launch(name, *arguments, **options):
-    with (DATA / f"{name}.log").open("w") as log:
+def launch(name, *arguments, data=DATA, **options):
+    with (data / f"{name}.log").open("w") as log:
         streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-        process = subprocess.Popen([program(name), *arguments], cwd=DATA, start_new_session=True, **streams, **options)
-    (DATA / f"{name}.pid").write_text(str(process.pid))
+        process = subprocess.Popen([program(name), *arguments], cwd=data, start_new_session=True, **streams, **options)
+    (data / f"{name}.pid").write_text(str(process.pid))
 
 
-def start_postgres(port):
-    folder, password, account = DATA / "postgres", secrets.token_hex(16), server_account()
-    password_file = DATA / "postgres.password"
+def start_postgres(port, data=DATA):
+    """With the databases that it had, if it has run there before."""
+    folder, password_file, account = data / "postgres", data / "postgres.password", server_account()
+    if not folder.exists():
+        make_postgres(folder, password_file, account)
+    options = "-D", folder.name, "-h", HOST, "-p", str(port), "--unix_socket_directories="
+    launch("postgres", *options, data=data, **account)
+    return {"UMLATLAS_DATABASE_URL": f"postgresql://umlatlas:{password_file.read_text()}@{HOST}:{port}/postgres"}
+
+
+def make_postgres(folder, password_file, account):
     folder.mkdir(0o700)
     password_file.touch(0o600)
-    password_file.write_text(password)
+    password_file.write_text(secrets.token_hex(16))
     if account:
         for path in (folder, password_file):
             os.chown(path, account["user"], account["group"])
     login = ["--username=umlatlas", f"--pwfile={password_file.name}", "--auth=scram-sha-256"]
     initdb = [program("initdb"), "--encoding=UTF8", "--no-locale", "--no-sync", *login, folder.name]
-    subprocess.run(initdb, cwd=DATA, check=True, stdout=subprocess.DEVNULL, **account)
-    launch("postgres", "-D", folder.name, "-h", HOST, "-p", str(port), "--unix_socket_directories=", **account)
-    return {"UMLATLAS_DATABASE_URL": f"postgresql://umlatlas:{password}@{HOST}:{port}/postgres"}
+    subprocess.run(initdb, cwd=folder.parent, check=True, stdout=subprocess.DEVNULL, **account)
 
 
-def start_redis(port):
-    password, file = secrets.token_hex(16), DATA / "redis.conf"
+def start_redis(port, data=DATA, password=None):
+    password, file = password or secrets.token_hex(16), data / "redis.conf"
     settings = {"bind": HOST, "port": port, "requirepass": password, "databases": REDIS_DATABASES, "save": '""'}
     settings["set-proc-title"] = "no"  # `running` knows a server by its command line
     file.touch(0o600)
     file.write_text("".join(f"{name} {value}\n" for name, value in settings.items()))
-    launch("redis-server", file.name)
+    launch("redis-server", file.name, data=data)
     return {"UMLATLAS_BROKER_URL": f"redis://:{password}@{HOST}:{port}/0"}
 
 
