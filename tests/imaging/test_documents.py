@@ -267,7 +267,7 @@ REFUSED = {
     "not well-formed": lambda: rezipped(docx_with([[]]), {BODY: b"<a>"}),
     "not a DOCX or PPTX": lambda: rezipped(docx_with([[]]), {"_rels/.rels": None}),
     "5,000 pages": lambda: pdf_with([[]] * 5001),
-    "XML tags": lambda: rezipped(docx_with([[]]), {BODY: b"<a>%b</a>" % (b"<b/>" * 4_000_000)}),
+    "XML tags": lambda: rezipped(docx_with([[]]), {BODY: b"<a>%b</a>" % (b"<b/>" * 5_000_000)}),
     "unzipped": claiming_two_gigabytes,
 }
 

@@ -15,7 +15,7 @@ from umlatlas.crawler.scope import is_requestable
 NOT_ASKED_FOR = "a Git LFS pointer; --lfs fetches the file"
 MOST_IN_A_BATCH = 100
 
-_POINTER = re.compile(rb"version https://git-lfs\S+\s+(?:ext-.*\s+)*oid sha256:([0-9a-f]{64})\s+size (\d{1,15})\s*")
+_POINTER = re.compile(rb"version https://git-lfs\S+\s+(?:ext-.*+\s++)*+oid sha256:([0-9a-f]{64})\s+size (\d{1,15})\s*")
 _MEDIA_TYPE = "application/vnd.git-lfs+json"
 
 

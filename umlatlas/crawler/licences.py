@@ -85,7 +85,7 @@ class Licences:
         self._named: dict[str, set[str | None]] = defaultdict(set)
 
     def read(self, path: str, file: bytes) -> None:
-        self._named[next(folders_above(path))].add(licence_of(file))
+        self._named[path.rpartition("/")[0]].add(licence_of(file))
 
     @property
     def at_the_top(self) -> str | None:

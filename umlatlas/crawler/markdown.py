@@ -41,7 +41,7 @@ class Captions:
         new: list[str] = []
         if not _MENTIONS_AN_IMAGE.search(markdown):
             return new
-        html = _RENDERER.render(markdown.decode("utf-8-sig", errors="replace"))
+        html = _as_html(markdown.decode("utf-8-sig", errors="replace"))
         for address, words in read_page(html, f"{_ROOT}/{quote(path)}").images.items():
             if address.startswith(f"{_ROOT}/"):
                 address = unquote(urlsplit(address).path)[1:]
@@ -58,3 +58,12 @@ class Captions:
 
     def of(self, path_or_address: str) -> str:
         return "\n".join(list(dict.fromkeys(self._lines.get(path_or_address, [])))[:_MOST_LINES])
+
+
+def _as_html(markdown: str) -> str:
+    """One long definition can be referred to any number of times, so addresses and titles have a budget."""
+    blocks, room = _RENDERER.parse(markdown), 4 * MAX_MARKDOWN_BYTES
+    for token in (token for block in blocks for token in block.children or ()):
+        if (room := room - sum(len(str(each)) for each in token.attrs.values())) < 0:
+            token.attrs = {}
+    return str(_RENDERER.renderer.render(blocks, _RENDERER.options, {}))

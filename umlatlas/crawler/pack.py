@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from umlatlas.imaging.formats import git_object_id
 
-MOST_UNPACKED_BYTES = 64 * 2**20
+_MOST_UNPACKED_BYTES = 64 * 2**20
 _MOST_ENTRIES = 200_000
 _KINDS = {1: b"commit", 2: b"tree", 3: b"blob", 4: b"tag"}
 _DELTA = 7
-_TREE_ENTRY = re.compile(rb"(\d+) ([^\0]+)\0(.{20})", re.DOTALL)
+_TREE_ENTRY = re.compile(rb"(\d{1,7}) ([^\0]+)\0(.{20})", re.DOTALL)
 
 
 class Unparsable(Exception):
@@ -49,8 +49,10 @@ def objects_in(answer: bytes) -> dict[str, bytes]:
 def _unpacked(pack: memoryview) -> dict[str, bytes]:
     whole: list[tuple[bytes, bytes]] = []
     deltas: dict[str, list[bytes]] = defaultdict(list)
-    at, room = 12, MOST_UNPACKED_BYTES
-    for _ in range(int.from_bytes(pack[8:12])):
+    at, room = 12, _MOST_UNPACKED_BYTES
+    if (count := int.from_bytes(pack[8:12])) > _MOST_ENTRIES:
+        raise Unparsable
+    for _ in range(count):
         kind, (number, at) = pack[at] >> 4 & 7, _number(pack, at)
         size, base = number >> 7 << 4 | number & 15, pack[at : at + 20].hex()
         if (room := room - size) < 0:
@@ -109,16 +111,30 @@ def _patched(base: bytes, delta: bytes, most_bytes: int) -> bytes:
 
 def files_of(commit: str, objects: dict[str, bytes]) -> list[tuple[bytes, str]]:
     """The path and blob id of each regular file."""
+    count, room = (
+        0,
+        _MOST_UNPACKED_BYTES,
+    )  # a few trees that hold each other many times can stand for any number of paths
     try:
         files, folders = [], [(b"", objects[commit].removeprefix(b"tree ")[:40].decode("latin-1"))]
         for folder, tree in folders:
-            for mode, name, object_id in _TREE_ENTRY.findall(objects[tree]):
+            for mode, name, object_id in _entries(objects[tree]):
+                count, room = count + 1, room - len(folder) - len(name)
+                if count > _MOST_ENTRIES or room < 0:
+                    raise Unparsable
                 if mode.startswith(b"100"):
                     files.append((folder + name, object_id.hex()))
                 elif mode.lstrip(b"0") == b"40000":
                     folders.append((folder + name + b"/", object_id.hex()))
-            if len(files) + len(folders) > _MOST_ENTRIES or len(folder) > 4096:
-                raise Unparsable
     except KeyError as error:
         raise Unparsable from error
     return sorted(files)
+
+
+def _entries(tree: bytes) -> Iterator[tuple[bytes, ...]]:
+    at = 0
+    while at < len(tree):
+        if not (entry := _TREE_ENTRY.match(tree, at)):
+            raise Unparsable
+        yield entry.groups()
+        at = entry.end()

@@ -2,12 +2,17 @@
 
 import gzip
 import io
+import re
 import zlib
 from dataclasses import dataclass, field
 
 from lxml import etree
 
 MAX_SITEMAP_BYTES = 50 * 2**20
+MAX_SITEMAP_NODES = 3_000_000
+
+_LIMIT = f"{MAX_SITEMAP_BYTES // 2**20} MiB or {MAX_SITEMAP_NODES:,} tags in one sitemap; name its pages as sources"
+_START = re.compile(rb"[<:](urlset|sitemapindex)\b")
 
 
 @dataclass
@@ -15,12 +20,16 @@ class Sitemap:
     pages: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each, the address and words of its images."""
     sitemaps: list[str] = field(default_factory=list)
+    passed_limit: str = ""
 
 
 def read_sitemap(data: bytes) -> Sitemap | None:
     """None if it is none. Scrapy's own reader drops the images."""
     try:
-        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_SITEMAP_BYTES) if data.startswith(b"\x1f\x8b") else data
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_SITEMAP_BYTES + 1)
+        if len(data) > MAX_SITEMAP_BYTES or data.count(b"<") + data.count(b"=") > MAX_SITEMAP_NODES:
+            return Sitemap(passed_limit=_LIMIT) if _START.search(data[:10_000]) else None
         root = etree.fromstring(data.lstrip(), etree.XMLParser(recover=True, resolve_entities=False))
     except (OSError, EOFError, zlib.error, etree.XMLSyntaxError):
         return None

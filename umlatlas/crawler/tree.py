@@ -40,14 +40,14 @@ class Tree:
         """Returns those of the wanted files and folders that are not there. The empty path is the whole tree."""
         absent, licence_files = set(wanted) - {""}, []
         for path, blob in await self._remote.repository.files(self._commit):
-            name = printable(path)
+            if len((name := printable(path)).encode()) > MAX_ADDRESS:
+                continue
             is_wanted = "" in wanted
-            if len(wanted) > is_wanted:
-                steps = name.split("/")
-                named = {step for n in range(len(steps)) if (step := "/".join(steps[: n + 1])) in wanted}
-                is_wanted, absent = is_wanted or bool(named), absent - named if named else absent
+            if len(wanted) > is_wanted and (named := {each for each in (name, *folders_above(name)) if each in wanted}):
+                is_wanted = True
+                absent -= named
             is_picture = has_image_name(name) or has_document_name(name) or (name in wanted and "." not in name)
-            if is_wanted and is_picture and len(name.encode()) <= MAX_ADDRESS:
+            if is_wanted and is_picture:
                 self._pictures[blob].append(path)
             elif is_licence_file(name) and not is_picture:
                 licence_files.append((name, blob))
@@ -106,7 +106,9 @@ class Tree:
     async def _read_text(self, name: str, data: bytes, picture_paths: set[str]) -> None:
         if is_licence_file(name):
             self.licences.read(name, data)
-        elif len(data) <= MAX_MARKDOWN_BYTES:
+        elif len(data) > MAX_MARKDOWN_BYTES:
+            self._visit.note(f"{name} is over {MAX_MARKDOWN_BYTES // 2**20} MiB, so its captions were not read")
+        else:
             for address in await asyncio.to_thread(self._captions.read, name, data):
                 if own_path := self._own_path(address, picture_paths):
                     self._captions.move_inside(address, own_path)

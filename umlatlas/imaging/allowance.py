@@ -8,8 +8,9 @@ from pathlib import Path
 
 OVERRUN = -signal.SIGPROF
 """The return code of a process that went past its allowance."""
-TOO_SLOW = "drawing it takes far more CPU time than its size accounts for; export it as PNG"
+TOO_SLOW = "it takes far more CPU time than its content accounts for; export its diagrams as PNG"
 
+_LEAST_SECONDS, _MARGIN = 1, 4
 _MOST_MORE_MEMORY = 1400 * 2**20
 _MEMORY_IN_USE = Path("/proc/self/statm")
 _is_expendable = False
@@ -22,11 +23,11 @@ def declare_expendable() -> None:
 
 
 @contextmanager
-def allowance(seconds: float) -> Iterator[None]:
-    """Of CPU time, so that a busy machine refuses no more than an idle one. Not to be nested."""
+def allowance(expected_seconds: float) -> Iterator[None]:
+    """Ends the process if the block takes far longer. CPU time is counted, so load plays no part. Not to be nested."""
     with ExitStack() as ending:
         if _is_expendable:
-            signal.setitimer(signal.ITIMER_PROF, seconds)
+            signal.setitimer(signal.ITIMER_PROF, _LEAST_SECONDS + _MARGIN * expected_seconds)
             ending.callback(signal.setitimer, signal.ITIMER_PROF, 0)
             soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
             if soft == resource.RLIM_INFINITY and _MEMORY_IN_USE.exists():

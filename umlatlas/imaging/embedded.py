@@ -9,17 +9,17 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from typing import AnyStr, Literal
 from urllib.parse import unquote
 
 from umlatlas.imaging.formats import png_chunks
 
-_MOST_BYTES = 4 * 2**20
+MAX_SOURCE_BYTES = 16 * 2**20
 _PLANTUML_DIGITS = str.maketrans(
     f"{string.digits}{string.ascii_uppercase}{string.ascii_lowercase}-_",
     f"{string.ascii_uppercase}{string.ascii_lowercase}{string.digits}+/",
 )
-_PACKED_PLANTUML = re.compile(r"(?:SRC=\[|<\?plantuml-src )((?:- (?=-)|[\w-])+)")  # a comment spells -- as - -
+_PACKED_PLANTUML = re.compile(r"(?:SRC=\[|<\?plantuml-src )((?:- (?=-)|[\w-])++)")  # a comment spells -- as - -
 _PLAIN_PLANTUML = re.compile(r"<!--[^@<>]{0,80}(@start[a-z]+)")
 _MERMAID_KIND = re.compile(r'aria-roledescription="([\w-]+)"')
 _DRAWIO_CONTENT = re.compile(r'\scontent="(&lt;mxfile[^"]*)"')
@@ -34,7 +34,7 @@ class EmbeddedSource:
 
 
 def embedded_source(data: bytes, image_format: str) -> EmbeddedSource | None:
-    """None also where the source is damaged, since the picture may still be whole."""
+    """None also where the source is damaged or too long, since the picture may still be whole."""
     with suppress(zlib.error, binascii.Error, ValueError):
         if image_format in ("png", "svg"):
             return next(_in_png(data) if image_format == "png" else _in_svg(data.decode(errors="replace")), None)
@@ -57,8 +57,8 @@ def _chunk_text(kind: bytes, rest: bytes) -> str:
         return _inflated(rest[1:], zlib.MAX_WBITS if has_zlib_header else -zlib.MAX_WBITS)
     if kind == b"iTXt":
         text = rest[2:].split(b"\0", 2)[-1]
-        return _inflated(text, zlib.MAX_WBITS) if rest[:1] == b"\1" else text.decode(errors="replace")
-    return rest.decode("latin-1")
+        return _inflated(text, zlib.MAX_WBITS) if rest[:1] == b"\1" else _within_limit(text).decode(errors="replace")
+    return _within_limit(rest).decode("latin-1")
 
 
 def _in_svg(svg: str) -> Iterator[EmbeddedSource]:
@@ -66,9 +66,9 @@ def _in_svg(svg: str) -> Iterator[EmbeddedSource]:
         digits = found[1].replace(" ", "").translate(_PLANTUML_DIGITS)
         yield EmbeddedSource("plantuml", _inflated(base64.b64decode(f"{digits}==")))
     elif found := _PLAIN_PLANTUML.search(svg):
-        yield EmbeddedSource("plantuml", svg[found.start(1) :].partition("-->")[0].replace("- -", "--"))
+        yield EmbeddedSource("plantuml", _within_limit(svg[found.start(1) :].partition("-->")[0]).replace("- -", "--"))
     elif found := _DRAWIO_CONTENT.search(svg):
-        yield _drawio(html.unescape(found[1]))
+        yield _drawio(html.unescape(_within_limit(found[1])))
     elif found := _MERMAID_KIND.search(svg):
         yield EmbeddedSource("mermaid", found[1])
 
@@ -81,4 +81,11 @@ def _drawio(mxfile: str) -> EmbeddedSource:
 
 
 def _inflated(packed: bytes, window_bits: int = -zlib.MAX_WBITS) -> str:
-    return zlib.decompressobj(window_bits).decompress(packed, _MOST_BYTES).decode(errors="replace")
+    data = zlib.decompressobj(window_bits).decompress(packed, MAX_SOURCE_BYTES + 1)
+    return _within_limit(data).decode(errors="replace")
+
+
+def _within_limit(source: AnyStr) -> AnyStr:
+    if len(source) > MAX_SOURCE_BYTES:
+        raise ValueError
+    return source

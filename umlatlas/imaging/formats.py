@@ -15,8 +15,8 @@ TOO_MANY_BYTES = f"the file is larger than {MAX_BYTES // 2**20} MiB"
 
 EXTENSIONS = {"png": "png", "jpeg": "jpg", "gif": "gif", "tiff": "tiff", "bmp": "bmp", "webp": "webp", "svg": "svg"}
 
-_IMAGE_NAME = re.compile(r"\.(a?png|jpe?g|jpe|jfif|gif|tiff?|bmp|webp|svg)$", re.IGNORECASE)
-_DOCUMENT_NAME = re.compile(r"\.(pdf|docx|pptx)$", re.IGNORECASE)
+_IMAGE_NAME = re.compile(r"\.(a?png|jpe?g|jpe|jfif|gif|tiff?|bmp|webp|svg)\Z", re.IGNORECASE)
+_DOCUMENT_NAME = re.compile(r"\.(pdf|docx|pptx)\Z", re.IGNORECASE)
 _SIGNATURES = {
     "png": re.compile(rb"\x89PNG\r\n\x1a\n"),
     "jpeg": re.compile(rb"\xff\xd8\xff"),
@@ -27,9 +27,9 @@ _SIGNATURES = {
 }
 _LOOKALIKES = {
     "the file is empty": re.compile(rb"\Z"),
-    "a Git LFS pointer, not the image itself": re.compile(rb"version https://git-lfs"),
-    "macOS metadata, not an image": re.compile(rb"\0\x05\x16\x07"),
-    "a web page, not an image": re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE),
+    "a Git LFS pointer, not the {kind} itself": re.compile(rb"version https://git-lfs"),
+    "macOS metadata, not {a_kind}": re.compile(rb"\0\x05\x16\x07"),
+    "a web page, not {a_kind}": re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE),
 }
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<|\xff\xfe<\0|\xfe\xff\0<")
 
@@ -50,12 +50,22 @@ def format_of(data: bytes) -> str:
     for name, signature in _SIGNATURES.items():
         if signature.match(data):
             return name
-    for reason, signature in _LOOKALIKES.items():
-        if signature.match(data):
-            raise UnreadableImage(reason)
+    refuse_lookalike(data, "an image")
     if _MARKUP.match(data):
         return "svg"
     raise UnreadableImage("not a PNG, JPEG, GIF, TIFF, BMP, WebP or SVG image")
+
+
+def refuse_lookalike(data: bytes, a_kind: str) -> None:
+    """What often goes by the name of a picture or a document."""
+    for reason, signature in _LOOKALIKES.items():
+        if signature.match(data):
+            raise UnreadableImage(reason.format(a_kind=a_kind, kind=a_kind.split()[1]))
+
+
+def check_pixels(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise UnreadableImage(f"{width} x {height} is more than {MAX_PIXELS // 10**6} megapixels; scale it down")
 
 
 def png_chunks(png: bytes) -> Iterator[tuple[bytes, memoryview]]:

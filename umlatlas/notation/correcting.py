@@ -1,22 +1,23 @@
 """A model as a person hands it in."""
 
 import json
+import re
 from collections.abc import Hashable
 from typing import Any
 
 from umlatlas.errors import UsageError
 from umlatlas.notation.json_form import Json, as_json, from_json
+from umlatlas.notation.limits import LARGEST_FILE_MB, check_length
 from umlatlas.notation.model import Actor, Class, ClassModel, Element, Link, Model, Relation
 
-LARGEST_FILE_MB = 10
-MOST_PARTS = 20_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _POSITIONS = "box", "boundary", "points"
 
 
 def from_file(data: bytes) -> Model:
     """JSON as `extract` writes it, or XMI."""
     if len(data) > LARGEST_FILE_MB * 2**20:
-        raise UsageError(f"A model's file may have at most {LARGEST_FILE_MB} MB.")
+        raise UsageError(f"A model's file may have at most {LARGEST_FILE_MB} MB. Split it.")
     if data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
         from umlatlas.notation.xmi import from_xmi
 
@@ -25,7 +26,8 @@ def from_file(data: bytes) -> Model:
         return from_json(json.loads(data))
     except json.JSONDecodeError as error:
         raise UsageError(
-            f"This is neither XMI nor one model in JSON: {error.msg}, at line {error.lineno}, column {error.colno}."
+            f"This is neither XMI nor one model in JSON: {error.msg}, at line {error.lineno}, column {error.colno}. "
+            "Mend it there, or start from `umlatlas extract ID`."
         ) from None
     except (ValueError, RecursionError):
         raise UsageError("This is neither XMI nor a model in JSON. Save it as UTF-8.") from None
@@ -36,12 +38,10 @@ def vouched_for(corrected: Model | Json, earlier: Model | None) -> Model:
     model = from_json(corrected if isinstance(corrected, dict) else as_json(corrected))
     parts = _parts(model)
     members = [member for each in parts if isinstance(each, Class) for member in (*each.attributes, *each.operations)]
-    if len(parts) + len(members) > MOST_PARTS:
-        raise UsageError(f"A model may have at most {MOST_PARTS:,} nodes, lines and members.")
-    try:
-        json.dumps(as_json(model), ensure_ascii=False).encode()
-    except UnicodeEncodeError:
-        raise UsageError("A name in this model holds half of a Unicode character.") from None
+    for text in (text for each in (*parts, *members) for text in _texts(each)):
+        check_length(text)
+        if _SURROGATE.search(text):
+            raise UsageError(f"{text[:40]!a} holds half of a Unicode character. Remove it.")
     before = {_identity(each): each for each in (_parts(earlier) if earlier else ())}
     for part in parts:
         for name in _POSITIONS:
@@ -71,6 +71,10 @@ def _parts(model: Model) -> list[Class | Relation | Actor | Element | Link]:
     if isinstance(model, ClassModel):
         return [*model.classes, *model.relations]
     return [*model.actors, *model.elements, *model.links]
+
+
+def _texts(part: object) -> list[str]:
+    return [each for each in (*vars(part).values(), *getattr(part, "stereotypes", ())) if isinstance(each, str)]
 
 
 def _identity(part: Class | Relation | Actor | Element | Link) -> Hashable:

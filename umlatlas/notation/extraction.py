@@ -47,7 +47,8 @@ class Extraction:
         if self.model:
             return self.model
         if self.type in NOTATIONS:
-            raise NoModel(f"no {'class' if self.type == 'class' else 'iStar element'} with a legible name was found")
+            part = "class" if self.type == "class" else "iStar element"
+            raise NoModel(f"no {part} with a legible name was found; try a larger copy of the picture, or --to text")
         raise NoModel(
             f"its type is {self.type}, and only class diagrams and iStar models are read. "
             "If it is one, add --as class or --as istar. --to text gives its words"

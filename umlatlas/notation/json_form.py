@@ -1,22 +1,27 @@
 """A model as JSON, which people may edit to correct it."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import MISSING, fields, is_dataclass, replace
+from collections import Counter, deque
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import MISSING, astuple, fields, is_dataclass, replace
 from difflib import get_close_matches
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar, cast
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from umlatlas.errors import UsageError
+from umlatlas.notation.limits import FARTHEST, check_parts
 from umlatlas.notation.model import Actor, Class, ClassModel, Element, GoalModel, Link, Member, Model, Relation
 
 Json = dict[str, Any]
 Part = TypeVar("Part")
 
 _LINK_ENDS = {"source": "from", "target": "to"}
+_PARTS = ("classes", "relations", "actors", "elements", "links")
 _COMPARTMENTS = ("attributes", "operations")
+_LONGEST_COMPARED, _MOST_COMPARED = 100, 30
+_ADD_IT = " Add it, or correct the name."
 _EVEN_IF_DEFAULT = {"kind", "actor", "source_multiplicity", "target_multiplicity", "confidence", *_COMPARTMENTS}
 
 
@@ -31,8 +36,15 @@ def from_json(data: Json) -> Model:
     """Raises `UsageError`, naming the place, for what is no model. Other keys, such as `path`, are passed over."""
     if not isinstance(data, dict) or ("classes" in data) == ("actors" in data or "elements" in data):
         raise UsageError('A model is a JSON object with either "classes", or "actors" and "elements".')
-    _refuse_slips(data, ("classes", "relations", "actors", "elements", "links"), "The model")
+    _refuse_slips(data, _PARTS, "The model")
+    check_parts(_listed(data) + sum(map(_listed, data["classes"] if isinstance(data.get("classes"), list) else ())))
     return _class_model(data) if "classes" in data else _goal_model(data)
+
+
+def _listed(item: object) -> int:
+    """How many parts or members it lists, counted before any work is spent on them."""
+    lists = map(item.get, (*_PARTS, *_COMPARTMENTS)) if isinstance(item, dict) else ()
+    return sum(len(each) for each in lists if isinstance(each, list))
 
 
 def _plain(value: Any) -> Any:
@@ -92,31 +104,46 @@ def _class(item: Json, place: str) -> Class:
     )
     attribute_names, operation_names = (_names(item, part, place) for part in _COMPARTMENTS)
     # Those that stayed where they were come first, so that they keep their details.
-    kept_attributes, kept_operations = _claimed(attribute_names, attributes), _claimed(operation_names, operations)
-    spare = attributes + operations
+    own_attributes, own_operations = _Details(attributes), _Details(operations)
+    kept_attributes = list(map(own_attributes.take, attribute_names))
+    kept_operations = list(map(own_operations.take, operation_names))
+    spare = _Details([*own_attributes, *own_operations])
     for name, kept in zip(attribute_names, kept_attributes, strict=True):
-        found.attributes.append(kept or replace(_corrected(name, spare), parameters=None))
+        found.attributes.append(kept or replace(spare.take_closest(name), parameters=None))
     for name, kept in zip(operation_names, kept_operations, strict=True):
-        member = kept or _corrected(name, spare)
+        member = kept or spare.take_closest(name)
         found.operations.append(kept or replace(member, parameters=member.parameters or ""))
     return found
 
 
-def _claimed(names: list[str], details: list[Member]) -> list[Member | None]:
-    """The details of each name, which are taken out of `details`."""
-    waiting: dict[str, list[Member]] = {}
-    for member in reversed(details):
-        waiting.setdefault(member.name, []).append(member)
-    claimed = [waiting[name].pop() if waiting.get(name) else None for name in names]
-    details[:] = [member for members in waiting.values() for member in members]
-    return claimed
+class _Details:
+    """Those of members, each to be given to one name."""
+
+    def __init__(self, members: list[Member]) -> None:
+        self._waiting: dict[str, deque[Member]] = {}
+        for member in members:
+            self._waiting.setdefault(member.name, deque()).append(member)
+
+    def __iter__(self) -> Iterator[Member]:
+        return (member for members in self._waiting.values() for member in members)
+
+    def take(self, name: str) -> Member | None:
+        if members := self._waiting.get(name):
+            if len(members) == 1:
+                del self._waiting[name]
+            return members.popleft()
+        return None
+
+    def take_closest(self, name: str) -> Member:
+        """A member that was moved, or whose spelling was put right, keeps its type and visibility."""
+        close = [name] if name in self._waiting else _closest(name, islice(self._waiting, _MOST_COMPARED), 0.7)
+        member = self.take(close[0]) if close else None
+        return replace(member, name=name, confidence=1.0) if member else Member(name)
 
 
-def _corrected(name: str, spare: list[Member]) -> Member:
-    """A member that was moved, or whose spelling was put right, keeps its type and visibility."""
-    names = [member.name for member in spare]
-    close = get_close_matches(name, names, n=1, cutoff=0.7)
-    return replace(spare.pop(names.index(close[0])), name=name, confidence=1.0) if close else Member(name)
+def _closest(word: str, among: Iterable[str], cutoff: float = 0.6) -> list[str]:
+    """One or none. Comparing takes quadratic time, so long texts are like nothing."""
+    return get_close_matches(word, among, n=1, cutoff=cutoff) if len(word) <= _LONGEST_COMPARED else []
 
 
 def _names(item: Json, part: str, place: str) -> list[str]:
@@ -146,9 +173,17 @@ def _part(shape: type[Part], item: Json, place: str, spelled: dict[str, str] | N
         first = error.errors()[0]
         where = ".".join([place, *(keys.get(str(step), str(step)) for step in first["loc"][1:])])
         if first["type"] == "missing":
-            raise UsageError(f"{where} is missing.") from None
+            raise UsageError(f"{where} is missing. Add it.") from None
         raise UsageError(f"{where} is {first['input']!r:.60}. {first['msg'].replace('Input', 'It', 1)}.") from None
+    _check_positions(part, place)
     return part
+
+
+def _check_positions(part: object, place: str) -> None:
+    boxes = [box for name in ("box", "boundary") if (box := getattr(part, name, None))]
+    numbers = (number for each in (*map(astuple, boxes), *getattr(part, "points", ())) for number in each)
+    if any(abs(number) > FARTHEST for number in numbers) or any(min(box.width, box.height) < 0 for box in boxes):
+        raise UsageError(f"{place} has a negative size, or lies beyond any picture. Give positions in pixels.")
 
 
 @cache
@@ -160,7 +195,7 @@ def _checker(shape: Any) -> TypeAdapter[Any]:
 def _refuse_slips(item: Json, known: Collection[str], place: str) -> None:
     """A misspelt key would lose its value in silence."""
     for key in item.keys() - known:
-        for meant in get_close_matches(str(key).lower(), set(known) - item.keys(), n=1, cutoff=0.85):
+        for meant in _closest(str(key).lower(), set(known) - item.keys(), 0.85):
             raise UsageError(f"{place} has the key {key!r}. Did you mean {meant!r}?")
 
 
@@ -174,5 +209,5 @@ def _distinct(names: Iterable[str], complaint: str) -> Collection[str]:
 
 def _need(name: str, known: Collection[str], place: str, noun: str) -> None:
     if name not in known:
-        hint = "".join(f" Did you mean {close!r}?" for close in get_close_matches(name, known, n=1))
-        raise UsageError(f"{place} is {name!r}, which is no {noun} in the model.{hint}")
+        hint = "".join(f" Did you mean {close!r}?" for close in _closest(name, known))
+        raise UsageError(f"{place} is {name!r}, which is no {noun} in the model.{hint or _ADD_IT}")

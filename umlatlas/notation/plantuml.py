@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from umlatlas.notation.members import as_multiplicity
+from umlatlas.notation.members.rows import SIGNS
 from umlatlas.notation.model import Class, ClassModel, Member, Relation, RelationKind
 from umlatlas.notation.names import DistinctNames, one_line
 
-_MARKS = {"public": "+", "private": "-", "protected": "#", "package": "~", None: ""}
 _ARROWS: dict[RelationKind, str] = {
     "association": "--",
     "aggregation": "o--",
@@ -71,7 +71,11 @@ def _member(member: Member, is_operation: bool) -> str:
         text += f" = {_text(member.default)}"
     is_mistakable = not is_operation and ("(" in text or ")" in text)
     flags = {"{static} ": member.static, "{abstract} ": member.abstract, "{field} ": is_mistakable}
-    return "".join(flag for flag, is_set in flags.items() if is_set) + _MARKS[member.visibility] + text
+    return (
+        "".join(flag for flag, is_set in flags.items() if is_set)
+        + (SIGNS[member.visibility] if member.visibility else "")
+        + text
+    )
 
 
 def _multiplicity(text: str) -> str:

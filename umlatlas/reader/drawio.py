@@ -8,7 +8,8 @@ from lxml import etree
 from umlatlas.imaging.svg.css import leading_number
 from umlatlas.reader.markup import html_text
 
-_XML = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
+_MOST_PLACEHOLDERS = 20
+_XML = etree.XMLParser(recover=True, resolve_entities=False, no_network=True, remove_comments=True)
 _HTML = etree.HTMLParser(encoding="utf-8", no_network=True)
 
 
@@ -19,7 +20,10 @@ def drawio_text(source: str) -> str:
 
 
 def parse_page(source: str) -> etree._Element:
-    root = etree.fromstring(source.encode(errors="replace") or b"<none/>", _XML)
+    try:
+        root = etree.fromstring(source.encode(errors="replace"), _XML)
+    except etree.XMLSyntaxError:
+        root = None
     return etree.Element("none") if root is None else root
 
 
@@ -39,7 +43,8 @@ def shown_cells(root: etree._Element) -> Iterator[etree._Element]:
 
 def owner_of(cell: etree._Element) -> etree._Element:
     """A cell with data of its own is wrapped in an element that holds its id and label."""
-    return cell if cell.get("id") or cell.getparent() is None else cell.getparent()
+    is_wrapped = not cell.get("id") and cell.getparent() is not None and cell.getprevious() is None
+    return cell.getparent() if is_wrapped else cell
 
 
 def label_of(cell: etree._Element, rule: str = "") -> str:
@@ -47,7 +52,7 @@ def label_of(cell: etree._Element, rule: str = "") -> str:
     owner, style = owner_of(cell), cell.get("style", "")
     label: str = "" if "noLabel=1" in style else owner.get("value") or owner.get("label", "")
     if owner.get("placeholders") == "1":
-        label = re.sub(r"%([\w-]+)%", lambda name: owner.get(name[1], "")[:1000], label)
+        label = re.sub(r"%([\w-]+)%", lambda name: owner.get(name[1], "")[:1000], label, count=_MOST_PLACEHOLDERS)
     if label and ("html=1" in style or "whiteSpace=wrap" in style):
         markup = re.sub(r"<hr\b[^<>]*>", f"<br>{rule}<br>", label.replace("\n", "<br>"))
         return html_text(etree.fromstring(b"<p>" + markup.encode(), _HTML))

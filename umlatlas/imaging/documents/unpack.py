@@ -9,16 +9,11 @@ from umlatlas.imaging.documents.limits import MAX_BYTES_OUT, MAX_PICTURES, check
 from umlatlas.imaging.documents.office.read import parts_of_office_file
 from umlatlas.imaging.documents.part import Part
 from umlatlas.imaging.documents.pdf.read import parts_of_pdf
+from umlatlas.imaging.formats import refuse_lookalike
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_LOOKALIKES = {
-    "the file is empty": re.compile(rb"\Z"),
-    "a Git LFS pointer, not the document itself": re.compile(rb"version https://git-lfs"),
-    "macOS metadata, not a document": re.compile(rb"\0\x05\x16\x07"),
-    "a web page, not a document": re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE),
-    # The length of its owner's name, then the name, padded to 162 or 165 bytes.
-    "an Office lock file, not a document": re.compile(rb"[\0-\x36].{161}(.{3})?\Z", re.DOTALL),
-}
+# The length of its owner's name, then the name, padded to 162 or 165 bytes.
+_LOCK_FILE = re.compile(rb"[\0-\x36].{161}(.{3})?", re.DOTALL)
 
 
 def pictures_in(data: bytes) -> list[Part]:
@@ -42,9 +37,9 @@ def _parts(data: bytes) -> Generator[Part, None, None]:
             raise UnreadableImage("the document is password-protected")
         raise UnreadableImage("an old binary Office file (.doc, .ppt); save it as DOCX, PPTX or PDF")
     if not data.startswith(b"%PDF-"):
-        for reason, signature in _LOOKALIKES.items():
-            if signature.match(data):
-                raise UnreadableImage(reason)
+        refuse_lookalike(data, "a document")
+        if _LOCK_FILE.fullmatch(data):
+            raise UnreadableImage("an Office lock file, not a document")
     if b"%PDF-" in data[:1024]:
         return parts_of_pdf(data)
     raise UnreadableImage("not a PDF, DOCX or PPTX document")

@@ -1,7 +1,6 @@
 """Drawing through libvips and librsvg, after rewriting what they would draw differently from a browser."""
 
 import re
-from functools import cache
 
 import pyvips
 from lxml import etree
@@ -10,21 +9,18 @@ from PIL import Image
 from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.allowance import allowance
 from umlatlas.imaging.svg.cost import SECONDS_A_BYTE, expected_seconds
-from umlatlas.imaging.svg.css import declarations, plain_css, root_variables
+from umlatlas.imaging.svg.css import declarations
 from umlatlas.imaging.svg.document import NAMESPACE, SVG, TOO_DEEP, parse_svg
-from umlatlas.imaging.svg.effects import needed_filters, without_effects
-from umlatlas.imaging.svg.fonts import FAMILY, FONT_FILES, fit_text_length, with_known_fonts
+from umlatlas.imaging.svg.fonts import FAMILY, FONT_FILES, fit_text_length
 from umlatlas.imaging.svg.html_labels import replace_html_labels
+from umlatlas.imaging.svg.styles import simplify_styles
 from umlatlas.imaging.vips import cause_of, to_pillow
 
 SHORTEST_LONG_SIDE, LONGEST_SIDE = 1024, 2048
 MAX_SECONDS = 20
 
-_LEAST_ALLOWED, _MARGIN = 1, 4
-"""Drawing is stopped after a second and so many times what was expected."""
 _PIXELS_PER = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "em": 16, "ex": 8}
 _NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
-_STYLED = {"style", "fill", "stroke", "color", "stop-color", "font-family", "filter"}
 
 for _file in FONT_FILES.values():
     pyvips.Image.text("a", fontfile=_file)  # the only way to add a font to libvips
@@ -33,10 +29,10 @@ for _file in FONT_FILES.values():
 def render_svg(data: bytes) -> tuple[Image.Image, tuple[int, int]]:
     """The drawing in RGBA, and the size that it states."""
     try:
-        with allowance(_LEAST_ALLOWED + _MARGIN * SECONDS_A_BYTE * len(data)):
-            _simplify_styles(root := parse_svg(data))
+        with allowance(SECONDS_A_BYTE * len(data)):
+            simplify_styles(root := parse_svg(data))
             seconds = _affordable_seconds(root, len(data))
-        with allowance(_LEAST_ALLOWED + _MARGIN * (seconds + SECONDS_A_BYTE * len(data))):
+        with allowance(seconds + SECONDS_A_BYTE * len(data)):
             return _rendered(root)
     except pyvips.Error as error:
         raise UnreadableImage(f"damaged SVG: {cause_of(error)}") from error
@@ -97,24 +93,6 @@ def _drawn_size(root: etree._Element) -> tuple[float, float]:
         raise UnreadableImage("an SVG font, not a picture")
     extent = _loaded(root)
     return _length(root.get("width")) or extent.width, _length(root.get("height")) or extent.height
-
-
-def _simplify_styles(root: etree._Element) -> None:
-    sheets, filters = list(root.iter("{*}style")), needed_filters(root)
-    variables = root_variables([*(sheet.text or "" for sheet in sheets), root.get("style", "")])
-
-    @cache
-    def simplified(css: str) -> str:
-        return without_effects(with_known_fonts(plain_css(css, variables)), filters)
-
-    for sheet in sheets:
-        sheet.text = simplified(sheet.text or "")
-    for element in root.iter("*"):
-        for name, value in element.items():
-            if name in _STYLED:
-                prefix = "" if name == "style" else f"{name}:"
-                if (plain := simplified(prefix + value).removeprefix(prefix)) != value:
-                    element.set(name, plain)
 
 
 def _frame(root: etree._Element, width: float, height: float) -> etree._Element:

@@ -24,10 +24,11 @@ def as_istarml(model: GoalModel) -> str:
     # A dependency is allowed only directly under the diagram.
     dependums = {each.dependum.id for each in links.dependencies}
     owners = {each.id: None if each.id in dependums else each.actor for each in model.elements}
+    owning = set(owners.values())
     for actor in model.actors:
         kind = None if actor.kind == "actor" else actor.kind
         nodes[actor.id] = _node(diagram, "actor", actor.id, actor.name, kind, boxes[actor.id])
-        if actor.boundary or actor.id in owners.values():
+        if actor.boundary or actor.id in owning:
             boundaries[actor.id] = etree.SubElement(nodes[actor.id], "boundary")
         if actor.boundary:
             _graphic(boundaries[actor.id], actor.boundary).set("shape", "ellipse")
@@ -40,8 +41,8 @@ def as_istarml(model: GoalModel) -> str:
     for dependency in links.dependencies:
         dependers = [link for link in dependency.from_dependers if owners[link.source]]
         dependees = [link for link in dependency.to_dependees if dependers and owners[link.target]]
-        strays += [link for link in dependency.from_dependers if link not in dependers]
-        strays += [link for link in dependency.to_dependees if link not in dependees]
+        strays += [link for link in dependency.from_dependers if not owners[link.source]]
+        strays += [link for link in dependency.to_dependees if not (dependers and owners[link.target])]
         if dependers:
             _dependency(nodes[dependency.dependum.id], dependers, dependees, owners)
     for link in links.others:

@@ -2,11 +2,13 @@
 
 import html
 import json
+from collections.abc import Iterable
+from itertools import cycle, islice, product
 from statistics import median
 from typing import Any
 
 from umlatlas.notation.istar.layout import places, with_plain_ids
-from umlatlas.notation.istar.links import sorted_links, stray_note
+from umlatlas.notation.istar.links import Dependency, sorted_links, stray_note
 from umlatlas.notation.model import Actor, Element, GoalModel, Link, LinkKind
 from umlatlas.notation.names import one_line
 
@@ -21,6 +23,7 @@ _LINK_TYPES: dict[LinkKind, str] = {
     "is_a": "IsALink",
     "participates_in": "ParticipatesInLink",
 }
+_MOST_PAIRS = 100
 _WIDEST_ELEMENT, _ACTOR_CENTRE, _MARGIN = 130, 20, 100
 
 
@@ -35,9 +38,7 @@ def as_pistar(model: GoalModel) -> str:
             (actors[element.actor]["nodes"] if element.actor else orphans).append(canvas.element(element))
     dependencies = []
     for each in links.dependencies:
-        # piStar gives a dependum one depender and one dependee, so a shared one is drawn again for each pair.
-        pairs = [(first, second) for first in each.from_dependers for second in each.to_dependees]
-        for copy, (first, second) in enumerate(pairs):
+        for copy, (first, second) in enumerate(_pairs(each)):
             node = canvas.element(each.dependum, copy)
             dependencies.append(node | {"source": first.source, "target": second.target})
             canvas.link(first, target=node["id"])
@@ -58,6 +59,17 @@ def as_pistar(model: GoalModel) -> str:
         "diagram": diagram,
     }
     return json.dumps(saved, indent=2, ensure_ascii=False) + "\n"
+
+
+def _pairs(dependency: Dependency) -> Iterable[tuple[Link, Link]]:
+    """piStar gives a dependum one depender and one dependee, so a shared one is drawn again for each pair.
+
+    Where the pairs are too many, each link is still drawn once at least.
+    """
+    sides = dependency.from_dependers, dependency.to_dependees
+    if len(sides[0]) * len(sides[1]) <= _MOST_PAIRS:
+        return product(*sides)
+    return islice(zip(cycle(sides[0]), cycle(sides[1])), max(map(len, sides)))
 
 
 class _Canvas:

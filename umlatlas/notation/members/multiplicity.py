@@ -48,5 +48,11 @@ def bounds(multiplicity: str | None) -> tuple[int, int | None] | None:
     return 0 if lower == "*" else int(lower), None if upper == "*" else int(upper)
 
 
+def stated_bounds(lower: str, upper: str) -> tuple[int, int | None]:
+    """Of two attributes in XMI, where anything but a number, such as `-1` or `*`, is no bound."""
+    least, most = (int(each) if re.fullmatch(r"[0-9]{1,18}", each) else None for each in (lower, upper))
+    return least or 0, most
+
+
 def from_bounds(least: int, most: int | None) -> str:
     return str(least) if least == most else f"{least}..{'*' if most is None else most}"

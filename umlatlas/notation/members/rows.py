@@ -11,6 +11,7 @@ from umlatlas.notation.names import one_line
 
 # PlantUML and Eclipse draw these shapes for the four visibilities. OCR has Chinese characters for some.
 _MARKS: dict[Visibility, str] = {"public": "+†十○●◯", "private": "-一□■口", "protected": "#♯井◇◆♦", "package": "~△▲"}
+SIGNS = {name: marks[0] for name, marks in _MARKS.items()}
 _VISIBILITIES = {mark: name for name, marks in _MARKS.items() for mark in (*marks, name)}
 _KEYWORDS = (
     "public|private|protected|internal|static|final|abstract|virtual|override|const|constexpr|readonly|synchronized"
@@ -41,7 +42,7 @@ _TOOL_TITLES = {"Events", "Members", "Navigation Properties", "Scalar Properties
 def member_text(member: Member) -> str:
     """As UML writes it."""
     parts = (
-        member.visibility and _MARKS[member.visibility][0],
+        member.visibility and SIGNS[member.visibility],
         member.name if member.parameters is None else f"{member.name}({member.parameters})",
         member.type and f": {member.type}",
         member.multiplicity and f"[{member.multiplicity}]",

@@ -17,7 +17,7 @@ _OPENERS = {">": "<", ")": "(", "]": "[", "}": "{"}
 
 def tidy(text: str) -> str:
     """One line, with ASCII punctuation in place of full-width and typographic forms."""
-    return " ".join(unicodedata.normalize("NFKC", text[:_LONGEST].translate(_LOOKALIKES)).split())
+    return " ".join(unicodedata.normalize("NFKC", text[:_LONGEST].translate(_LOOKALIKES)).split())[:_LONGEST]
 
 
 def masked(text: str) -> str:

@@ -15,6 +15,7 @@ _VERBS = {
     "qualification": "qualifies",
     "contribution": "contributes to",
 }
+_MOST_REPEATED = 5
 _CONTRIBUTIONS = {"make": "is enough to satisfy", "help": "helps", "hurt": "hurts", "break": "is enough to deny"}
 
 
@@ -99,11 +100,12 @@ class _Sections:
     def _dependency(self, dependency: Dependency) -> Iterator[str]:
         dependum = self._doubted(self._mention(dependency.dependum.id), dependency.dependum)
         dependees = listed([self._party(link.target, "through") for link in dependency.to_dependees])
+        least = min(link.confidence for link in dependency.to_dependees)
         for link in dependency.from_dependers:
-            confidence = min(each.confidence for each in (link, *dependency.to_dependees))
             words = f"{self._party(link.source, 'for')} depends on {dependees} for {dependum}"
             part = f"Who depends on whom for {self._mention(dependency.dependum.id)}"
-            yield f"{self._doubts.mark(capitalised(words), confidence, part)}."
+            yield f"{self._doubts.mark(capitalised(words), min(least, link.confidence), part)}."
+            dependees = dependees if len(dependency.to_dependees) <= _MOST_REPEATED else "the same parties"
         yield from self._said_of(dependency.dependum.id)
 
     def _party(self, node_id: str, preposition: str) -> str:

@@ -9,7 +9,7 @@ _LONGEST_SUMMARY = 300
 
 
 def describe_written(text: str) -> Description:
-    first, *others = filter(None, map(one_line, text.splitlines()))
+    first, *others = list(filter(None, map(one_line, text.splitlines()))) or ["Nothing legible"]
     summary = shorten(first, _LONGEST_SUMMARY, placeholder="…")
     sections = [
         Section("About this description", ["This description was written by a person."]),

@@ -3,6 +3,7 @@
 from lxml import etree
 
 from umlatlas.errors import UsageError
+from umlatlas.notation.limits import check_length
 from umlatlas.notation.model import ClassModel
 from umlatlas.notation.xmi.ecore import ECORE
 from umlatlas.notation.xmi.ecore_reader import read_ecore
@@ -21,9 +22,11 @@ def from_xmi(xmi: str | bytes) -> ClassModel:
     try:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        raise UsageError(f"This XMI is not well-formed XML: {error.msg}.") from None
+        raise UsageError(f"This XMI is not well-formed XML: {error.msg}. Export it again.") from None
     if root.getroottree().docinfo.doctype:
         raise UsageError("This XMI has a DOCTYPE, which could pull in other files. Remove it.")
+    for name in (*root.xpath("//@name"), *root.xpath("//details[@key='name']/@value")):
+        check_length(name)
     if packages := list(root.iter(f"{{{ECORE}}}EPackage")):
         return read_ecore(packages)
     model = read_uml(root)

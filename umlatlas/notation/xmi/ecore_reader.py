@@ -1,11 +1,13 @@
 """Ecore packages, whether umlatlas or Eclipse wrote them."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, TypeAlias, get_args
 
 from lxml import etree
 
-from umlatlas.notation.members.multiplicity import bounds, from_bounds
+from umlatlas.notation.limits import LONGEST_TEXT
+from umlatlas.notation.members.multiplicity import bounds, from_bounds, stated_bounds
 from umlatlas.notation.model import Class, ClassKind, ClassModel, Member, Relation, RelationKind, Visibility
 from umlatlas.notation.names import DistinctNames
 from umlatlas.notation.xmi.ecore import (
@@ -31,6 +33,7 @@ def read_ecore(packages: list[_Node]) -> ClassModel:
 class _Packages:
     def __init__(self, packages: list[_Node]) -> None:
         self._addressed: dict[str, _Node] = {}
+        self._name_of = cache(_name)
         for number, package in enumerate(packages):
             self._index(package, f"/{number or ''}")
         names = DistinctNames()
@@ -51,7 +54,8 @@ class _Packages:
     def _index(self, node: _Node, path: str) -> None:
         self._addressed[path] = self._addressed[node.get(f"{{{XMI}}}id") or path] = node
         for child in node.iterchildren("eClassifiers", "eSubpackages", "eStructuralFeatures"):
-            self._index(child, f"{path}/{child.get('name')}")
+            if len(path) <= LONGEST_TEXT:
+                self._index(child, f"{path}/{child.get('name')}")
 
     def _resolve(self, address: str) -> _Node | None:
         """None for what lies in another file."""
@@ -61,7 +65,7 @@ class _Packages:
     def _type_name(self, node: _Node) -> str | None:
         address = next(iter(_addresses(node, "eType", "eGenericType")), "")
         if (declared := self._resolve(address)) is not None:
-            return _name(declared)
+            return self._name_of(declared)
         name = address.rpartition("/")[2] or None
         return _TYPE_NAMES.get(name, name) if name and address.startswith(ECORE) else name
 
@@ -161,8 +165,7 @@ def _name(node: _Node) -> str:
 
 
 def _multiplicity(node: _Node, unsaid: str | None) -> str | None:
-    lower, upper = node.get("lowerBound", "0"), node.get("upperBound", "1")
-    limits = int(lower) if lower.isdecimal() else 0, int(upper) if upper.isdecimal() else None
+    limits = stated_bounds(node.get("lowerBound", "0"), node.get("upperBound", "1"))
     spelled = _details(node).get("multiplicity")
     if spelled is not None and (bounds(spelled) or (0, 1)) == limits:
         return spelled or None

@@ -41,12 +41,17 @@ class _Package:
         self._kinds = {each.name: each.kind for each in model.classes}
         self._nodes = {each.name: self._classifier(each) for each in model.classes}
         self._data_types: dict[str, _Node] = {}
-        self._parents: dict[str, list[str]] = {name: [] for name in self._nodes}
+        self._parents: dict[str, dict[str, None]] = {name: {} for name in self._nodes}
+        self._inherited_from: set[str] = set()
         self._features = {name: DistinctNames("_") for name in self._nodes}
         for each in model.classes:
             (self._fill_enum if each.kind == "enum" else self._fill_class)(each)
         for relation in model.relations:
             self._relate(relation)
+        for name, node in self._nodes.items():
+            if parents := self._parents[name]:
+                node.set("eSuperTypes", " ".join(_address(self._nodes[parent]) for parent in parents))
+            node[:] = sorted(node, key=lambda child: child.tag != "eAnnotations")
 
     def _classifier(self, found: Class) -> _Node:
         kind = "EEnum" if found.kind == "enum" else "EClass"
@@ -118,15 +123,15 @@ class _Package:
 
     def _inherit(self, child: str, parent: str) -> bool:
         """False where that would close a cycle, which a misread arrow can make and no tool would load."""
-        waiting, ancestors = [parent], {parent}
+        waiting, ancestors = [parent] if child in self._inherited_from else [], {parent}
         while waiting:
             further = set(self._parents[waiting.pop()]) - ancestors
             ancestors |= further
             waiting += further
         if child in ancestors or parent in self._parents[child]:
             return False
-        self._parents[child].append(parent)
-        self._nodes[child].set("eSuperTypes", " ".join(_address(self._nodes[name]) for name in self._parents[child]))
+        self._parents[child][parent] = None
+        self._inherited_from.add(parent)
         return True
 
     def _refer(self, relation: Relation) -> None:
@@ -186,7 +191,7 @@ def _annotate(node: _Node, source: str = DETAILS, /, **details: _Detail) -> _Nod
     if annotation is None:
         annotation = etree.Element("eAnnotations", source=source)
         if said:
-            node.insert(len(node.findall("eAnnotations")), annotation)
+            node.append(annotation)
     for key, value in said.items():
         etree.SubElement(annotation, "details", key=key, value=one_line(str(value)))
     return annotation

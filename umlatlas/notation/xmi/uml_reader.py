@@ -1,11 +1,13 @@
 """UML 2 class models, as Papyrus, MagicDraw, StarUML and Enterprise Architect export them."""
 
 from collections.abc import Iterator
+from itertools import islice, product
 from typing import TypeAlias, get_args
 
 from lxml import etree
 
-from umlatlas.notation.members.multiplicity import from_bounds
+from umlatlas.notation.limits import MOST_PARTS, check_parts
+from umlatlas.notation.members.multiplicity import from_bounds, stated_bounds
 from umlatlas.notation.model import Class, ClassKind, ClassModel, Member, Relation, RelationKind, Visibility
 from umlatlas.notation.names import DistinctNames
 
@@ -46,7 +48,9 @@ class _Document:
         }
 
     def model(self) -> ClassModel:
-        relations = [relation for node in self._nodes for relation in self._directed(node)]
+        # Each client of a dependency is joined to each supplier, so a short file can stand for very many lines.
+        relations = list(islice((each for node in self._nodes for each in self._directed(node)), MOST_PARTS + 1))
+        check_parts(len(relations))
         relations += filter(None, map(self._association, self._associations))
         return ClassModel(list(self._classes.values()), relations)
 
@@ -95,12 +99,11 @@ class _Document:
     def _directed(self, node: _Node) -> Iterator[Relation]:
         owner = [self._classes[node.getparent()].name] if node.getparent() in self._classes else []
         if _type(node) == "Generalization":
-            for child in self._names(node, "specific") or owner:
-                yield from (Relation("generalization", child, parent) for parent in self._names(node, "general"))
+            for child, parent in product(self._names(node, "specific") or owner, self._names(node, "general")):
+                yield Relation("generalization", child, parent)
         elif kind := _CLIENT_KINDS.get(_type(node)):
-            for client in self._names(node, "client") or owner:
-                for supplier in self._names(node, "supplier", "contract"):
-                    yield Relation(kind, client, supplier, label=node.get("name") or None)
+            for ends in product(self._names(node, "client") or owner, self._names(node, "supplier", "contract")):
+                yield Relation(kind, *ends, label=node.get("name") or None)
 
     def _ends_of(self, association: _Node) -> list[_Node]:
         return list(dict.fromkeys([*self._linked(association, "memberEnd"), *association.findall("ownedEnd")]))
@@ -144,4 +147,4 @@ def _multiplicity(node: _Node) -> str | None:
     lower, upper = ("1" if node.find(key) is None else _value(node, key) or "0" for key in ("lowerValue", "upperValue"))
     if node.find("lowerValue") is node.find("upperValue") is None:
         return None
-    return from_bounds(int(lower) if lower.isdecimal() else 0, int(upper) if upper.isdecimal() else None)
+    return from_bounds(*stated_bounds(lower, upper))

@@ -5,6 +5,7 @@ import posixpath
 import zipfile
 import zlib
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from umlatlas.imaging.formats import MAX_BYTES
 
 Element: TypeAlias = Any
 
+_MOST_RUNS, _MOST_CHARACTERS = 1000, 2000
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 
 
@@ -37,7 +39,11 @@ class Archive:
         if any(entry.flag_bits & 1 for entry in entries):
             raise UnreadableImage("the document is password-protected")
         self._entries = {entry.filename.replace("\\", "/").lower(): entry for entry in entries}
-        self._xml_bytes = self._xml_tags = 0
+        self._xml_bytes = self._xml_nodes = 0
+
+    @property
+    def markup_bytes(self) -> int:
+        return sum(entry.file_size for name, entry in self._entries.items() if name.endswith((".xml", ".rels")))
 
     def read(self, name: str, most: int = MAX_BYTES) -> bytes:
         if (entry := self._entries.get(name)) is None:
@@ -54,9 +60,9 @@ class Archive:
     def xml(self, name: str) -> Element:
         text = self.read(name, limits.MAX_XML_BYTES)
         self._xml_bytes += len(text)
-        self._xml_tags += text.count(b"<")
+        self._xml_nodes += text.count(b"<") + text.count(b"=")
         limits.check_bytes(self._xml_bytes, limits.MAX_XML_BYTES, "XML")
-        limits.check_count(self._xml_tags, limits.MAX_XML_TAGS, "XML tags")
+        limits.check_count(self._xml_nodes, limits.MAX_XML_NODES, "XML tags and attributes")
         try:
             root = etree.fromstring(text, etree.XMLParser(resolve_entities=False, no_network=True))
         except etree.XMLSyntaxError as error:
@@ -86,5 +92,8 @@ def attribute(element: Element, name: str) -> str:
 
 
 def text_of(element: Element) -> str:
-    pieces = element.iter("{*}t", "{*}p", "{*}br", "{*}tab")
-    return "".join((piece.text or "") if piece.tag.endswith("}t") else " " for piece in pieces).strip()
+    """Its start, which is all that a caption or a heading needs."""
+    pieces = islice(element.iter("{*}t", "{*}p", "{*}br", "{*}tab"), _MOST_RUNS)
+    return "".join((piece.text or "") if piece.tag.endswith("}t") else " " for piece in pieces).strip()[
+        :_MOST_CHARACTERS
+    ]

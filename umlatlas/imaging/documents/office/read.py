@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 
 from umlatlas.errors import UnreadableImage
+from umlatlas.imaging.allowance import allowance
 from umlatlas.imaging.documents.limits import MAX_PICTURES, check_count
 from umlatlas.imaging.documents.office.archive import Archive
 from umlatlas.imaging.documents.office.metafile import unwrapped
@@ -12,16 +13,18 @@ from umlatlas.imaging.documents.office.word import placed_in_document
 from umlatlas.imaging.documents.part import Part
 from umlatlas.imaging.formats import format_of
 
+_SECONDS_A_BYTE = 0.3e-6
 _READERS = {"document": placed_in_document, "presentation": placed_in_presentation}
 
 
 def parts_of_office_file(data: bytes) -> Generator[Part, None, None]:
     archive = Archive(data)
     first: dict[str, Placed] = {}
-    for placed in _placed(archive):
-        if placed.files:
-            first.setdefault(placed.files[0], placed)
-            check_count(len(first), MAX_PICTURES, "pictures")
+    with allowance(_SECONDS_A_BYTE * archive.markup_bytes):
+        for placed in _placed(archive):
+            if placed.files:
+                first.setdefault(placed.files[0], placed)
+                check_count(len(first), MAX_PICTURES, "pictures")
     for placed in first.values():
         yield _part(archive, placed)
 

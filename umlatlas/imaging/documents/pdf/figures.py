@@ -41,7 +41,7 @@ def figures_on(
         shown = [mark for mark in shown if not mark.box.grown(2).holds(page)]
         if _is_drawing(whole := Cluster(drawn, around(mark.box for mark in shown or drawn)), lines, mosaics, page):
             return [Figure(set(marks), whole.box, lines)]
-    tables = [cluster for cluster in clusters if cluster.box.width > 0.45 * page.width and is_table(cluster)]
+    tables = {cluster for cluster in clusters if cluster.box.width > 0.45 * page.width and is_table(cluster)}
     loose = [cluster for cluster in clusters if not is_rule(cluster) and cluster not in tables]
     groups = _gathered(loose, body, page)
     return [_labelled(group, marks, lines, body) for group in groups if _is_drawing(group, lines, mosaics, page)]
@@ -131,7 +131,8 @@ def _is_picture_in(mosaic: Mosaic, box: Box, page: Box) -> bool:
 
 
 def _labelled(group: Cluster, marks: list[Mark], lines: list[Line], body: list[Line]) -> Figure:
-    free = [line for line in lines if line not in body]
+    in_body = set(body)
+    free = [line for line in lines if line not in in_body]
     labels = [line for line in free if group.box.holds_most_of(line.box)]
     size = _usual_size(labels)
     box = group.box

@@ -15,7 +15,7 @@ from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.documents.pdf.box import Box, around
 from umlatlas.imaging.documents.pdf.canvas import CLEAR, Canvas, Pixels, as_png, is_blank
 from umlatlas.imaging.documents.pdf.marks import Kind, Mark, placement
-from umlatlas.imaging.formats import MAX_PIXELS
+from umlatlas.imaging.formats import check_pixels
 
 _SEAM = 1.0
 _GLIMPSE = (48, 48)
@@ -52,9 +52,8 @@ def mosaics_among(marks: list[Mark]) -> list[Mosaic]:
 
 def file_of_mosaic(mosaic: Mosaic, canvas: Canvas, seen: set[bytes]) -> bytes | None:
     """None if it shows nothing, or is in `seen`: logos and backgrounds recur on every page."""
-    for width, height in map(_pixel_size, mosaic.marks):
-        if width * height > MAX_PIXELS:
-            raise UnreadableImage(f"{width} x {height} is more than {MAX_PIXELS // 10**6} megapixels")
+    for mark in mosaic.marks:
+        check_pixels(*_pixel_size(mark))
     streams = [_stream(mark) for mark in mosaic.marks]
     # PDFium does not tell whether there is a mask or a colour mapping, but a glimpse shows their effect.
     glimpse = canvas.draw(mosaic.marks, mosaic.box, _GLIMPSE, CLEAR)

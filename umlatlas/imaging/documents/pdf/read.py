@@ -2,11 +2,13 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from functools import partial
 
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfDocument, PdfiumError, PdfPage
 
 from umlatlas.errors import UnreadableImage
+from umlatlas.imaging.allowance import allowance
 from umlatlas.imaging.documents.limits import MAX_PAGES, check_count
 from umlatlas.imaging.documents.part import Part
 from umlatlas.imaging.documents.pdf.canvas import Canvas
@@ -16,15 +18,27 @@ from umlatlas.imaging.documents.pdf.marks import Kind, marks_on, page_box
 from umlatlas.imaging.documents.pdf.template import Template, template_of
 from umlatlas.imaging.documents.pdf.text import lines_on, words_for
 
+_SECONDS_A_BYTE = 1e-6
+
 
 def parts_of_pdf(data: bytes) -> Generator[Part, None, None]:
     seen: set[bytes] = set()
-    with closing(_opened(data)) as document:
+    loading = partial(
+        allowance, _SECONDS_A_BYTE * len(data)
+    )  # streams expand, and forms can hold each other many times
+    with loading():
+        document = _opened(data)
+    with closing(document):
         check_count(len(document), MAX_PAGES, "pages")
-        template = template_of(document)
+
+        def loaded(index: int) -> PdfPage:
+            with loading():
+                return document[index]
+
+        template = template_of(loaded, len(document))
         for number in range(1, len(document) + 1):
             try:
-                with closing(document[number - 1]) as page:
+                with closing(loaded(number - 1)) as page:
                     yield from _parts_on(page, number, template, seen)
             except PdfiumError:
                 yield Part(number, "", None, "damaged page in the PDF")

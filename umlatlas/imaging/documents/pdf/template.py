@@ -1,10 +1,11 @@
 """What recurs from page to page: letterheads, logos and the ornaments of slides."""
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import TypeAlias
 
-from pypdfium2 import PdfDocument, PdfiumError
+from pypdfium2 import PdfiumError, PdfPage
 
 from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.documents.pdf.box import Box
@@ -18,12 +19,12 @@ _REPEATS = 3
 _MARGIN = 0.15
 
 
-def template_of(document: PdfDocument) -> Template:
+def template_of(page_at: Callable[[int], PdfPage], pages: int) -> Template:
     places: Counter[Box] = Counter()
-    if len(document) >= _REPEATS:
-        for index in {len(document) * step // _PAGES_SAMPLED for step in range(_PAGES_SAMPLED)}:
+    if pages >= _REPEATS:
+        for index in {pages * step // _PAGES_SAMPLED for step in range(_PAGES_SAMPLED)}:
             # A bad page is reported when its turn comes.
-            with suppress(PdfiumError, UnreadableImage), closing(document[index]) as page:
+            with suppress(PdfiumError, UnreadableImage), closing(page_at(index)) as page:
                 places.update({mark.box for mark in marks_on(page) if mark.kind is not Kind.TEXT})
     return {box for box, count in places.items() if count >= _REPEATS}
 
