@@ -65,10 +65,6 @@ def fingerprint_row(image_id: str, fingerprint: Fingerprint) -> dict[str, Any]:
     return {**vars(fingerprint), **bands, "image_id": image_id, "phash": f"{fingerprint.phash:016x}"}
 
 
-def record_fingerprint(connection: sa.Connection, image_id: str, fingerprint: Fingerprint) -> bool:
-    return bool(record_fingerprints(connection, {image_id: fingerprint}))
-
-
 def record_fingerprints(connection: sa.Connection, new: Mapping[str, Fingerprint]) -> set[str]:
     """Returns those that resemble earlier ones. They stay queued, crash or not, until they are compared with them."""
     if not (rows := [fingerprint_row(*each) for each in new.items()]):
@@ -106,7 +102,7 @@ def with_candidates(connection: sa.Connection, image_id: str) -> list[Row]:
     """The image itself, then those that may be its duplicates."""
     own = connection.execute(_ONE, {"id": image_id}).one()
     similar, chosen, taken = similar_ids(connection, own._mapping), set(), Counter[str]()
-    group_ids = dict(connection.execute(_GROUP_IDS, {"ids": similar[:_MOST_CANDIDATES]}).all())
+    group_ids: dict[str, str] = dict(connection.execute(_GROUP_IDS, {"ids": similar[:_MOST_CANDIDATES]}).all())
     for other_id in similar[:_MOST_CANDIDATES]:
         if taken[group_id := group_ids[other_id]] < _MOST_OF_A_GROUP:
             taken[group_id] += 1

@@ -6,6 +6,7 @@ key has a bucket. A change to the keys or to the descriptor needs a migration th
 """
 
 import hashlib
+import math
 import zlib
 from array import array
 from collections import defaultdict
@@ -84,7 +85,8 @@ def _mixed(kind: str, symbols: NDArray[np.uint64]) -> NDArray[Any]:
 @cache
 def _noise(name: str, *shape: int) -> NDArray[np.uint64]:
     """Odd numbers. NumPy does not promise that its own generators stay the same between releases."""
-    return np.frombuffer(hashlib.shake_128(name.encode()).digest(8 * int(np.prod(shape))), "<u8").reshape(shape) | 1
+    numbers: NDArray[np.uint64] = np.frombuffer(hashlib.shake_128(name.encode()).digest(8 * math.prod(shape)), "<u8")
+    return numbers.reshape(shape) | np.uint64(1)
 
 
 @cache

@@ -26,8 +26,11 @@ _DESCRIBED = (
     .outerjoin(fingerprints, fingerprints.c.image_id == readings.c.image_id)
 )
 _OWED = _DESCRIBED.where(_IS_OWED).order_by(readings.c.image_id).limit(_AT_ONCE)
-_STARTS = [(sa.bindparam(f"from_{at}"), sa.bindparam(f"to_{at}")) for at in range(MOST_PROPOSED)]
-_STARTING = _DESCRIBED.where(sa.or_(*(readings.c.image_id.between(*ends) for ends in _STARTS)), _IS_KEPT)
+_RANGES = (
+    readings.c.image_id.between(sa.bindparam(f"from_{at}", ""), sa.bindparam(f"to_{at}", ""))
+    for at in range(MOST_PROPOSED)
+)
+_STARTING = _DESCRIBED.where(sa.or_(*_RANGES), _IS_KEPT)
 _LINK = upsert(kinships, ("image_id", "other_id"))
 
 Pieces = Callable[[str | None], frozenset[str]]
@@ -73,9 +76,9 @@ def _link(connection: sa.Connection, keys: Mapping[Row, list[int]], pieces: Piec
 def _kin(
     connection: sa.Connection, own: Row, starts: list[str], pieces: Pieces
 ) -> Iterator[tuple[tuple[str, str], float]]:
-    ends = {each.key: "" for pair in _STARTS for each in pair}
-    for (low, high), start in zip(_STARTS, starts, strict=False):
-        ends[low.key], ends[high.key] = start, f"{start}g"
+    ends: dict[str, str] = {}
+    for at, start in enumerate(starts):
+        ends |= {f"from_{at}": start, f"to_{at}": f"{start}g"}
     if not starts or not (others := connection.execute(_STARTING, ends).all()):
         return
     looks = _vectors([own, *others])
