@@ -93,6 +93,11 @@ def test_any_text_is_a_query(owner, text):
     assert [owner.get(path, params={"q": text}).status_code for path in ("/", "/api/search")] == [200, 200]
 
 
+def test_a_wrong_query_stays_in_the_box_and_a_removal_is_confirmed(owner):
+    assert 'value="classes:many"' in owner.get("/?q=classes:many").text
+    assert "The diagram was removed" in owner.post(f"/diagrams/{id_of(CLASSES)}/remove").text
+
+
 def test_without_an_atlas_it_says_what_to_do_and_works_once_that_is_done(tmp_path):
     with Atlas("atlas", workers=1) as atlas, serving("atlas") as url, Client(url) as owner:
         for path in ("/", "/overview", "/?q=order"):

@@ -6,9 +6,10 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from umlatlas.web.limits import MOST_HITS
+from umlatlas.web.limits import MOST_FILTER_VALUES, MOST_HITS
 
 PAGE_SIZE = 24
+Values = Annotated[list[str], Field(max_length=MOST_FILTER_VALUES)]
 Offset = Annotated[int, Field(ge=0, le=10**9)]
 
 
@@ -33,13 +34,13 @@ class Search(FromAForm):
     upload: str | None = Field(
         default=None, description="In place of `like`, a picture that was dropped on the search page."
     )
-    type: list[str] = Field(default=[], description="A type, or structure, behaviour or interaction.")
-    licence: list[str] = Field(default=[], description="An SPDX identifier, or `permissive`.")
-    source: list[str] = Field(default=[], description="A repository, site or folder.")
-    owner: list[str] = Field(default=[], description="The owner of a repository.")
-    language: list[str] = Field(default=[], description="A repository's main programming language.")
-    size: list[str] = Field(default=[], description="small, medium or large.")
-    year: list[str] = Field(default=[], description="The year in which the diagram was first seen.")
+    type: Values = Field(default=[], description="A type, or structure, behaviour or interaction.")
+    licence: Values = Field(default=[], description="An SPDX identifier, or `permissive`.")
+    source: Values = Field(default=[], description="A repository, site or folder.")
+    owner: Values = Field(default=[], description="The owner of a repository.")
+    language: Values = Field(default=[], description="A repository's main programming language.")
+    size: Values = Field(default=[], description="small, medium or large.")
+    year: Values = Field(default=[], description="The year in which the diagram was first seen.")
     review: list[Literal["reviewed", "unreviewed"]] = Field(default=[], description="Whether a person gave the type.")
     min_confidence: float = Field(default=0, ge=0, le=1, description="The least confidence in the type.")
     since: date | None = Field(default=None, description="First seen on or after this day.")

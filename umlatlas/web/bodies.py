@@ -53,13 +53,17 @@ class Bodies:
             ) from None
 
 
+def is_json(request: Request) -> bool:
+    return request.headers.get("content-type", "json").partition(";")[0].strip().lower().endswith("json")
+
+
 def _check_size(request: Request, size: int) -> None:
-    has_a_file = request.headers.get("content-type", "").lower().startswith("multipart/")
-    is_a_model = request.scope["path"].startswith(("/diagrams/", "/api/diagrams/"))
+    has_a_file = request.method == "POST" and request.headers.get("content-type", "").lower().startswith("multipart/")
+    is_a_model = request.method == "PUT" and request.scope["path"].endswith("/correction") and is_json(request)
     if size > _LARGEST_WITH_A_FILE:
         raise HTTPException(413, f"A file or a model may have at most {limits.UPLOAD_MB} MB. Send a smaller one.")
-    if size > limits.LARGEST_FORM and (request.method == "GET" or not (has_a_file or is_a_model)):
-        raise HTTPException(413, f"A form or JSON may have at most {limits.FORM_KB} KB. Send a file as a form's file.")
+    if size > limits.LARGEST_FORM and not (has_a_file or is_a_model):
+        raise HTTPException(413, f"A form or JSON may have at most {limits.FORM_KB} KB. Send less at a time.")
 
 
 def _replaying(body: bytearray, afterwards: Receive) -> Receive:

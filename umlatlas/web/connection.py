@@ -15,7 +15,7 @@ class Connection(H11Protocol):
     def on_response_complete(self) -> None:
         self._timer.cancel()
         self._await_a_request()
-        super().on_response_complete()  # type: ignore[no-untyped-call]
+        super().on_response_complete()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()

@@ -1,6 +1,7 @@
 """How much a request may ask for, how slowly, and how often."""
 
 MOST_HITS = 500
+MOST_FILTER_VALUES = 50  # a page has a link for each value, and each link holds them all
 MOST_LABELS = 1000
 LONGEST_ADDRESS = 16 * 2**10
 LARGEST_HEAD = 128 * 2**10

@@ -70,7 +70,7 @@ def model_file(visit: Visiting, id: str, format: str) -> Response:
     try:
         return Response(stored.to(format), 200, download(stored.id[:12] + written.suffix), written.media_type)
     except NoModel:
-        raise NotFound(f"{stored.id[:12]} has no model yet. Its owner can read one on the diagram's page.") from None
+        raise NotFound(f"{stored.id[:12]} has no model yet. Read one on the diagram's page.") from None
 
 
 @files.get("/overlay.png")

@@ -67,7 +67,7 @@ def change_the_type(visit: Owning, id: str, type: Annotated[str, Form(max_length
 @router.post("/diagrams/{id}/remove")
 def remove(visit: Owning, id: str) -> Response:
     visit.atlas.remove(ImageId(visit.atlas.show(id).id))
-    return RedirectResponse("/", 303)
+    return RedirectResponse("/?removed=1", 303)
 
 
 @router.get("/overview")

@@ -12,6 +12,7 @@ from starlette.responses import Response
 
 from umlatlas.errors import AGAIN, AtlasError, IndexUnavailable, NotFound, NothingToExport, UnreadableImage, UsageError
 from umlatlas.web.answers import has_atlas
+from umlatlas.web.asking import Search
 from umlatlas.web.rendering import json_response, page
 from umlatlas.web.visit import Visit
 
@@ -66,7 +67,8 @@ def answer_error(request: Request, error: Exception) -> Response:
     if for_program:
         response = json_response(Error(Problem(status, code, message)), status)
     else:
-        response = page(visit, "problem.html", status, heading=heading, message=message)
+        typed = Search(q=request.query_params.get("q", ""))  # so that it can be corrected in the search box
+        response = page(visit, "problem.html", status, heading=heading, message=message, asked=typed)
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
     return response

@@ -126,7 +126,8 @@ def report(visit: Owning, sample: SampleName = "") -> Response:
 @pages.get("")
 def desk(visit: Owning, sample: str = "", rater: str = "", type: str = "", disputed: bool = False) -> Response:
     review = visit.atlas.review
-    review.queue(0, type=type, sample=sample, disputed=disputed)  # a wrong address gets an error page
+    if type or sample:  # a wrong one gets an error page
+        review.queue(0, type=type, sample=sample, disputed=disputed)
     kept, others = review.types()
     return page(
         visit,

@@ -11,6 +11,7 @@ from starlette.requests import Request
 
 from umlatlas.notation.limits import MOST_PARTS
 from umlatlas.web import limits
+from umlatlas.web.bodies import is_json
 
 _FIELDS_OF_A_MODEL = 4 * MOST_PARTS
 
@@ -24,8 +25,7 @@ async def check_texts(request: Request) -> None:
     for name, value in fields:
         if isinstance(value, str) and "\0" in value:
             raise HTTPException(400, f"{name} holds a NUL character. Leave it out.")
-    kind = request.headers.get("content-type", "json").partition(";")[0].strip().lower()
-    if kind.endswith("json") and await request.body():
+    if is_json(request) and await request.body():
         await _check_json(request)
 
 

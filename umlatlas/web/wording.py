@@ -77,7 +77,7 @@ def makeup(collection: SavedCollection) -> str:
     if collection.search is None:
         return "chosen one by one"
     added = f", and {collection.added:,} added" * bool(collection.added)
-    return f"{f'the search {collection.search}' if collection.search else 'the whole atlas'}{added}"
+    return f"{f'the search `{collection.search}`' if collection.search else 'the whole atlas'}{added}"
 
 
 def is_link(url: str | None) -> bool:

@@ -1,4 +1,5 @@
-// On every page: "/" goes to the search box, and a chosen, dropped or pasted picture is searched by.
+// On every page: "/" goes to the search box, a chosen, dropped or pasted picture is searched by,
+// and a form that takes a while says so.
 
 const FIELDS = "input, select, textarea";
 const form = document.querySelector("#by-picture");
@@ -71,6 +72,8 @@ document.addEventListener("keydown", (event) => {
   document.querySelector("#q").focus();
   document.querySelector("#q").select();
 });
+
+document.addEventListener("submit", ({ target }) => (notice.textContent = target.dataset.waiting ?? ""));
 
 window.addEventListener("pageshow", (event) => {
   if (!event.persisted) return;
