@@ -1,7 +1,7 @@
 """How well a crawl tells copies from revisions.
 
-python benchmarks/duplicates.py copies FOLDER   makes four copies of each picture, and counts those that are caught
-python benchmarks/duplicates.py pairs FOLDER    reads labels.csv (path, pair, verdict), and counts the pairs merged
+python -m benchmarks.duplicates copies FOLDER   makes four copies of each picture, and counts those that are caught
+python -m benchmarks.duplicates pairs FOLDER    reads labels.csv (path, pair, verdict), and counts the pairs merged
 """
 
 import csv

@@ -6,16 +6,14 @@ An atlas of made-up diagrams is made in FOLDER, once, with files of that size. O
 A FOLDER in memory, such as one in /dev/shm, is the hardest case, since copying is quickest there.
 """
 
-import os
 import shutil
-import subprocess
 import sys
-import time
 from pathlib import Path
 from statistics import median
 
 import sqlalchemy as sa
 
+from benchmarks.measuring import UMLATLAS, run
 from benchmarks.search_speed import id_of, make_catalog
 from umlatlas import Atlas
 from umlatlas.catalog.tables import kinships, readings
@@ -38,24 +36,19 @@ def make_atlas(folder, size, kilobytes):
 
 
 def measured(command, out):
-    """Seconds by the clock, seconds of CPU, and the peak in MB."""
-    started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds, process.returncode = time.perf_counter() - started, status
-    assert status == 0, command
+    cost = run(*command)
     shutil.rmtree(out)
-    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+    return cost.seconds, cost.cpu, cost.megabytes
 
 
 def main(folder, size, kilobytes="50", *formats):
     data, out = Path(folder, "atlas"), Path(folder, "out")
     if not data.exists():  # by another process, since a child's peak starts from its parent's size
         making = f"from benchmarks.export_speed import *; make_atlas({str(data)!r}, {int(size)}, {int(kilobytes)})"
-        subprocess.run([sys.executable, "-c", making], check=True)
+        run(sys.executable, "-c", making)
     commands = {"cp -r": ["cp", "-r", data / "files", out]}
     for name in formats or ("imagefolder", "parquet", "webdataset", "manifest"):
-        commands[name] = ["umlatlas", "export", out, "--data", data, "--format", name]
+        commands[name] = [*UMLATLAS, "export", out, "--data", data, "--format", name]
     rounds = [{name: measured(command, out) for name, command in commands.items()} for _ in range(ROUNDS)]
     copying = median(each["cp -r"][0] for each in rounds)
     for name in commands:

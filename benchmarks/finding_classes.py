@@ -1,6 +1,6 @@
 """How often two class names find their diagram among the first three, and what reading costs.
 
-Usage: python benchmarks/finding_classes.py TRUTH OTHERS ATLAS
+Usage: python -m benchmarks.finding_classes TRUTH OTHERS ATLAS
 
 TRUTH holds class diagrams, each with its model in a .json file. OTHERS is a folder of further pictures.
 """
@@ -9,10 +9,10 @@ import hashlib
 import json
 import random
 import sys
-import time
 from itertools import combinations
 from pathlib import Path
 
+from benchmarks.measuring import timing
 from umlatlas import Atlas
 
 PAIRS = 20
@@ -21,9 +21,10 @@ PAIRS = 20
 def main(truth, others, folder):
     with Atlas(folder) as atlas:
         atlas.crawl(truth, others, text=False)
-        started = time.perf_counter()
-        if read := atlas.read().read:
-            print(f"read {read} diagrams at {(time.perf_counter() - started) / read:.2f} s each")
+        with timing() as cost:
+            read = atlas.read().read
+        if read:
+            print(f"read {read} diagrams at {cost.seconds / read:.2f} s each")
         shares, kept_shares = [], []
         for answer in sorted(Path(truth).glob("*.json")):
             model = json.loads(answer.read_text())

@@ -14,12 +14,10 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
-
+from benchmarks.measuring import UMLATLAS, run, timing
 from benchmarks.repositories import make_repositories
 from tests.github import API, GitHub
 from tests.support import contents
@@ -29,24 +27,17 @@ REPOSITORIES = 1000
 
 
 def measured(*arguments):
-    """The report, and the seconds, processor seconds and peak megabytes of the whole command."""
-    started, used = time.perf_counter(), {}
-    process = psutil.Popen(["umlatlas", *map(str, arguments), "--no-text", "--json"], stdout=subprocess.PIPE)
-    crawler = everything = 0
-    with ThreadPoolExecutor() as reader:
-        output = reader.submit(process.stdout.read)
-        while not output.done():
-            with suppress(psutil.Error):
-                pythons = [each for each in (process, *process.children(True)) if "git" not in each.name()]
-                sizes = [each.memory_info().rss / 1e6 for each in pythons]
-                crawler, everything = max([crawler, *sizes[1:2]]), max(everything, sum(sizes))
-                used |= {each.pid: sum(each.cpu_times()[:4]) for each in pythons[1:]}
-            time.sleep(0.25)
-    assert process.wait() == 0
-    report, seconds = json.loads(output.result()), time.perf_counter() - started
-    counts = {name: report[name] for name in ("seen", "kept", "failed", "downloaded", "decoded")}
-    memory = f"{crawler:.0f} MB crawling and {everything:.0f} MB in all"
-    return f"{seconds:.1f} s, {sum(used.values()):.0f} s of CPU, {memory}, {counts}"
+    """The report, and the seconds, processor seconds and peak megabytes of the whole command, without git's memory."""
+    samples = [[0, 0]]
+
+    def sample(process):
+        pythons = (each for each in (process, *process.children(recursive=True)) if "git" not in each.name())
+        samples.append([each.memory_info().rss / 1e6 for each in pythons])
+
+    cost = run(*UMLATLAS, *arguments, "--no-text", "--json", meanwhile=sample)
+    counts = {name: json.loads(cost.output)[name] for name in ("seen", "kept", "failed", "downloaded", "decoded")}
+    memory = f"{max(sum(each[1:2]) for each in samples):.0f} MB crawling and {max(map(sum, samples)):.0f} MB in all"
+    return f"{cost.seconds:.1f} s, {cost.cpu:.0f} s of CPU, {memory}, {counts}"
 
 
 def traffic(github):
@@ -88,10 +79,9 @@ def cloned(github, names, scratch):
     def clone(name):
         subprocess.run(["git", "clone", "--quiet", f"{github.url}/{name}", scratch / "clones" / name], check=True)
 
-    started = time.perf_counter()
-    with ThreadPoolExecutor(8) as threads:  # as many as a crawl fetches at once
+    with timing() as cost, ThreadPoolExecutor(8) as threads:  # as many as a crawl fetches at once
         list(threads.map(clone, names))
-    print(f"cloning: {time.perf_counter() - started:.1f} s", traffic(github), sep="\n  ")
+    print(f"cloning: {cost.seconds:.1f} s", traffic(github), sep="\n  ")
     print("then the folder:", measured("crawl", scratch / "clones", "--data", scratch / "cloned"))
 
 
@@ -104,16 +94,16 @@ def cluster(github, names, scratch):
     with fresh_cluster() as variables:
         os.environ.update(variables)
         with Atlas(scratch / "viewer") as atlas:
-            commands = [["umlatlas", "worker", "--workers", "1", "--data", scratch / name] for name in "ab"]
+            commands = [[*UMLATLAS, "worker", "--workers", "1", "--data", scratch / name] for name in "ab"]
             workers = [subprocess.Popen(command, start_new_session=True) for command in commands]
             atlas.enqueue("org:bench", text=False)
             while atlas.runs(1)[0].visited < len(names) / 2:
                 time.sleep(1)
             os.killpg(workers[0].pid, signal.SIGKILL)
-            while (run := atlas.runs(1)[0]).outcome == "queued":
+            while (latest := atlas.runs(1)[0]).outcome == "queued":
                 time.sleep(1)
             workers[1].terminate()
-            print(run, traffic(github), f"the same atlas as one process: {contents(atlas) == alone}", sep="\n  ")
+            print(latest, traffic(github), f"the same atlas as one process: {contents(atlas) == alone}", sep="\n  ")
             [worker.wait() for worker in workers]
         for name in variables:
             del os.environ[name]

@@ -8,15 +8,13 @@ words of its own.
 """
 
 import csv
-import os
 import random
 import string
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.measuring import UMLATLAS, run
 from umlatlas import impact
 from umlatlas.impact.learning import ENCODINGS
 
@@ -29,13 +27,8 @@ def compare(*files):
 
 
 def cost(*arguments):
-    started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "umlatlas", "impact", *arguments], stdout=subprocess.DEVNULL)
-    _, status, used = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"impact {arguments[0]} failed")
-    wall, cpu = time.perf_counter() - started, used.ru_utime + used.ru_stime
-    return f"{arguments[0]} {wall:.2f} s ({cpu:.2f} s of CPU, {used.ru_maxrss // 1024} MB)"
+    used = run(*UMLATLAS, "impact", *arguments)
+    return f"{arguments[0]} {used.seconds:.2f} s ({used.cpu:.2f} s of CPU, {used.megabytes:.0f} MB)"
 
 
 def write_tenfold(changes, file):

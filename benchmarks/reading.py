@@ -1,19 +1,19 @@
 """OCR's accuracy and CPU time on one thread, beside stock RapidOCR's.
 
-Usage: python benchmarks/reading.py FILE_OR_FOLDER...
+Usage: python -m benchmarks.reading FILE_OR_FOLDER...
 
 The truth is a file's own SVG text or embedded source, which OCR does not see. Other files count for time only.
 """
 
 import re
 import sys
-import time
 from pathlib import Path
 
 import cv2
 import numpy as np
 from rapidocr import RapidOCR
 
+from benchmarks.measuring import timing
 from umlatlas.imaging.formats import has_image_name
 from umlatlas.imaging.picture import decode
 from umlatlas.reader.ocr.lines import read_lines
@@ -35,9 +35,9 @@ def stock():
 def measure(read, pictures):
     seconds, words, names, pairs = [], [], [], []
     for data, truth in pictures:
-        started = time.process_time()
-        found = set(WORD.findall(read(data)))
-        seconds.append(time.process_time() - started)
+        with timing() as cost:
+            found = set(WORD.findall(read(data)))
+        seconds.append(cost.cpu)
         if wanted := set(WORD.findall(truth)):
             words.append(len(wanted & found) / len(wanted))
         if (count := len(wanted := set(NAME.findall(truth)))) > 1:

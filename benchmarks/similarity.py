@@ -1,6 +1,6 @@
 """How well search by example finds cropped copies, revisions and diagrams of one type, against the type classifier.
 
-Usage: python benchmarks/similarity.py QUERIES.csv PAIRS.csv OTHERS.csv...
+Usage: python -m benchmarks.similarity QUERIES.csv PAIRS.csv OTHERS.csv...
 
 QUERIES and OTHERS have the columns path, label and author, and only their UML is used. PAIRS has path, pair and
 verdict.
@@ -10,7 +10,6 @@ import csv
 import hashlib
 import io
 import sys
-import time
 from pathlib import Path
 
 import cv2
@@ -19,6 +18,7 @@ import onnx
 import onnxruntime
 from PIL import Image
 
+from benchmarks.measuring import timing
 from umlatlas.classifier.descriptor import Describer
 from umlatlas.classifier.model import SHIPPED_MODEL, Classifier
 from umlatlas.classifier.view import page_of, view
@@ -42,9 +42,10 @@ class Methods:
         self.describer, self.seconds = Describer(), []
 
     def vectors(self, picture):
-        grey, started = np.asarray(picture), time.process_time()
-        descriptor = np.frombuffer(self.describer.describe(grey), np.int8).astype(np.float32)
-        self.seconds.append(time.process_time() - started)
+        grey = np.asarray(picture)
+        with timing() as cost:
+            descriptor = np.frombuffer(self.describer.describe(grey), np.int8).astype(np.float32)
+        self.seconds.append(cost.cpu)
         hidden = self.last_layer.run(None, {"view": view(page_of(grey), self.side, "ink")[None, None]})[0][0]
         return [each / np.linalg.norm(each) for each in (descriptor, hidden)]
 

@@ -1,6 +1,6 @@
 """How often a learned transformation is exactly right, and what it costs.
 
-python benchmarks/transform.py [CASE ...] [--pairs 50 200 2000] [--recipe tree-lstm] [--generator FILE.py]
+python -m benchmarks.transform [CASE ...] [--pairs 50 200 2000] [--recipe tree-lstm] [--generator FILE.py]
 
 A case is a function of transform_cases.py, or of the generator. It is learned from models of 2 to 30 elements, then
 tried on 200 fresh ones of 20 to 30 elements and on 50 of 60.
@@ -8,24 +8,21 @@ tried on 200 fresh ones of 20 to 30 elements and on 50 of 60.
 
 import argparse
 import runpy
-import time
 
-from transform_cases import DEVELOPMENT, UNSEEN, Case, pairs
-
+from benchmarks.measuring import timing
+from benchmarks.transform_cases import DEVELOPMENT, UNSEEN, Case, pairs
 from umlatlas.transform import learn
 
 
 def measure(case: Case, count: int, recipe: str) -> str:
     examples = pairs(case, count, 2, 30, seed=101)
-    started, cpu_started = time.perf_counter(), time.process_time()
-    learned = learn(examples, recipe=recipe)
-    cells = [f"{time.perf_counter() - started:.0f} ({time.process_time() - cpu_started:.0f})"]
+    with timing() as cost:
+        learned = learn(examples, recipe=recipe)
+    cells = [f"{cost.seconds:.0f} ({cost.cpu:.0f})"]
     for trials in (pairs(case, 200, 20, 30, seed=102), pairs(case, 50, 60, 60, seed=103)):
-        started, cpu_started = time.perf_counter(), time.process_time()
-        results = [learned.apply(pair["input"]) for pair in trials]
-        wall, cpu = (
-            1000 * each / len(trials) for each in (time.perf_counter() - started, time.process_time() - cpu_started)
-        )
+        with timing() as cost:
+            results = [learned.apply(pair["input"]) for pair in trials]
+        wall, cpu = (1000 * each / len(trials) for each in (cost.seconds, cost.cpu))
         wrong = [result for result, pair in zip(results, trials, strict=True) if result.output != pair["output"]]
         silent = sum(not result.warnings for result in wrong)
         cells += [f"{1 - len(wrong) / len(trials):.3f}", f"{silent} of {len(wrong)}", f"{wall:.0f} ({cpu:.0f})"]
