@@ -8,6 +8,9 @@ from umlatlas.errors import NotFound, UsageError
 def test_a_saved_search_stays_live_with_its_additions_and_exclusions(curated):
     collections = curated.collections
     collections.save("talks", type="sequence")
+    collections.save("slip", "sequense")
+    assert (collections.size("talks"), collections.size("slip"), curated.search("sequense").forgiven) == (2, 0, True)
+    collections.delete("slip")
     collections.add("talks", id_of(STATES)[:8])
     saved = collections.exclude("talks", id_of(SMALL_SEQUENCE))
     curated.label(id_of(LOCAL), "sequence")

@@ -184,7 +184,7 @@ def test_a_blank_sheet_as_a_spreadsheet_saves_it(curated, tmp_path):
         (f"{OTHER},clas,", "line 3: There is no type"),
         ("1.23E+11,class,", "line 3: '1.23E.11' is not an id"),
         (f"{ONE},class,", "line 3: An earlier line has another label"),
-        (f"{OTHER},class,01/02/2026", "could be two days"),
+        (f"{OTHER},class,01/02/2026", "could have the day or the month first"),
     ],
 )
 def test_one_faulty_row_stops_an_import(harvest, tmp_path, row, message):
@@ -231,3 +231,28 @@ def test_a_sample_of_unlabelled_pictures(atlas):
     atlas.review.label({made_up_id(at): "class" for at in range(3)})
     assert atlas.review.sample("clean", unlabelled=True).strata == {"class": 2}
     assert {each.id for each in atlas.review.queue(sample="clean").pictures} == {made_up_id(3), made_up_id(4)}
+
+
+def test_the_work_of_counting_votes_grows_as_the_sample_does(atlas):
+    fill(atlas, classes(400), [])
+    review, steps = atlas.review, Counter()
+    for size in (40, 400):
+        review.sample(name := f"of {size}", size)
+        review.label({each.id: "class" for each in review.queue(size, sample=name).pictures}, "ada", vote=True)
+        with atlas.catalog.reading() as connection:
+            database = connection.connection.driver_connection
+        database.set_progress_handler(lambda size=size: steps.update([size]), 100)
+        assert review.queue(sample=name, rater="ada").left == 0
+        database.set_progress_handler(None, 0)
+    assert steps[40] < steps[400] < 15 * steps[40]
+
+
+def test_a_sheets_days_are_settled_by_its_column_and_an_unknown_picture_is_named_once(atlas, monkeypatch):
+    fill(atlas, classes(2), [])
+    rows = f"{made_up_id(0)},class,02/04/2026\n{made_up_id(1)},class,31/03/2026\n" + "0000,class,\n" * 3
+    Path("ada.csv").write_text(f"id,label,time\n{rows}")
+    assert [each.source for each in atlas.review.import_labels("ada.csv").unknown] == ["line 4"]
+    assert "2026-04-02" in atlas.review.sheet()
+    monkeypatch.setattr("umlatlas.curation.sheets.MOST_ROWS", 4)
+    with pytest.raises(UsageError, match="Import it in parts"):
+        atlas.review.import_labels("ada.csv")

@@ -105,7 +105,7 @@ def test_a_failed_export_leaves_nothing(curated, tmp_path, name):
     with pytest.raises(AtlasError, match="No diagram matches"):
         curated.export("exports/out", "zeppelin")
     Path(curated.show(id_of(REFUND)).file).unlink()
-    with pytest.raises(AtlasError, match="has lost .* `umlatlas check --repair`"):
+    with pytest.raises(AtlasError, match=r"has lost .* `umlatlas check --repair`"):
         curated.export("exports/out", type="sequence", format=name)
     assert list((tmp_path / "exports").iterdir()) == []
 
@@ -146,3 +146,13 @@ def test_the_cards_commands_make_a_curated_collection_again(curated):
         ["add", "my set", id_of(STATES)[:12]],
         ["exclude", "my set", id_of(REFUND)[:12]],
     ]
+
+
+def test_a_limit_takes_the_best_that_may_be_exported(harvest, monkeypatch):
+    monkeypatch.setattr("umlatlas.datasets.selection._BATCH", 3)
+    allowed = exported(harvest.atlas, licence="gpl-3.0,unknown")[0]
+    best_first = [hit.id for hit in harvest.atlas.search().hits if hit.id in allowed]
+    for limit in (1, 4, len(allowed) + 1):
+        rows, done = exported(harvest.atlas, licence="gpl-3.0,unknown", limit=limit, split="none")
+        assert (list(rows), done.steps[-1].left) == (sorted(best_first[:limit]), len(rows))
+        assert "changed while the export ran" not in [step.reason for step in done.steps]

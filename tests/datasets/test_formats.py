@@ -10,7 +10,6 @@ import yaml
 from tests.harvest import ANIMATED, KEPT, REFUND, VECTOR
 from tests.support import SEQUENCE, csv_rows, files_in, id_of, opened
 from umlatlas.classifier.training.examples import load_examples
-from umlatlas.datasets import writers
 from umlatlas.datasets.options import FORMATS
 
 TITLE = "UML-100: diagrams (v1)"
@@ -67,7 +66,7 @@ def test_train_takes_an_export_with_its_splits(exports, atlas):
 def test_webdataset_reads_shards_of_a_bounded_size(harvest, tmp_path, monkeypatch):
     import webdataset
 
-    monkeypatch.setattr(writers, "SHARD_PICTURES", 3)
+    monkeypatch.setattr("umlatlas.datasets.shards.SHARD_PICTURES", 3)
     harvest.atlas.export("out", format="webdataset", split="none")
     shards = sorted(map(str, Path("out/data").iterdir()))
     samples = list(webdataset.WebDataset(shards, shardshuffle=False).decode("pil").to_tuple("png;jpg", "cls", "json"))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from umlatlas import spreadsheet
 from umlatlas.catalog import models
 from umlatlas.catalog.diagrams import load_diagram
 from umlatlas.catalog.opening import Catalog
@@ -43,9 +44,8 @@ class Models:
 
     def read(self, id: str) -> Stored:
         """As `get`, but first reads the model if this version of the reader has not."""
-        with closing(Decoders(self._settings)) as decoders:
-            if reading := self._start(decoders, diagram := self._diagram(id), None):
-                self._store(diagram, reading.result())
+        if reading := self._start(self._pictures.decoders, diagram := self._diagram(id), None):
+            self._store(diagram, reading.result())
         return self.get(id)
 
     def overlay(self, id: str, public: bool = False) -> bytes:
@@ -175,10 +175,9 @@ def _pixels(diagram: Diagram) -> str:
 
 
 def _from_path(file: Path) -> Model:
+    with spreadsheet.reading(file), file.open("rb") as opened:
+        data = opened.read(correcting.LARGEST_FILE_MB * 2**20 + 1)
     try:
-        with file.open("rb") as opened:
-            return correcting.from_file(opened.read(correcting.LARGEST_FILE_MB * 2**20 + 1))
-    except OSError as error:
-        raise UsageError(f"Cannot read {file}: {error.strerror}. Name a JSON or XMI file.") from None
+        return correcting.from_file(data)
     except UsageError as error:
         raise UsageError(f"{file}: {error}") from None

@@ -9,7 +9,6 @@ from umlatlas.atomic import write_whole
 from umlatlas.catalog import labels
 from umlatlas.catalog.diagrams import group_id_of
 from umlatlas.catalog.opening import Catalog
-from umlatlas.catalog.tables import groups
 from umlatlas.crawler.refetching import refetch_sampled
 from umlatlas.curation import samples, sheets
 from umlatlas.curation.names import checked_name, rater_name
@@ -134,11 +133,13 @@ class Review:
 
     def import_labels(self, file: StrPath, rater: str | None = None) -> Imported:
         """`rater` is for rows that name none. One faulty row stops it all."""
-        with self._catalog.writing() as connection:
+        with self._catalog.reading() as connection:
             read, unknown = sheets.read_sheet(connection, Path(file).expanduser(), rater, self._known(connection))
-            batch = sheets.batch_of(read)
+        batch = sheets.batch_of(read)
+        with self._catalog.writing() as connection:
             new = [] if labels.has_batch(connection, batch) else list(sheets.news_among(connection, read))
             labels.record_labels(connection, new, self._settings.kept_types, batch)
+        with self._catalog.reading() as connection:
             disputed = sum(not each.settled for each in disagreements(labels.labels_by_group(connection)))
         return Imported(batch, len(new), sum(map(len, read.values())) - len(new), disputed, unknown)
 
@@ -152,5 +153,5 @@ class Review:
         return list(dict.fromkeys((*UML, *self._settings.keep, *sorted(labels.kept_types_in_use(connection)))))
 
     def _known(self, connection: sa.Connection) -> list[str]:
-        in_use = sorted(connection.scalars(sa.select(groups.c.type).distinct()))
+        in_use = sorted(labels.types_in_use(connection, kept=True) | labels.types_in_use(connection, kept=False))
         return list(dict.fromkeys((*LABELS, *self._settings.keep, *in_use, REJECTED)))

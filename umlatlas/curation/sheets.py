@@ -4,10 +4,9 @@ import csv
 import hashlib
 import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
-from itertools import product
+from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -19,6 +18,7 @@ from umlatlas.catalog.labels import NewLabel, labels_by_group
 from umlatlas.catalog.tables import Row, now, stamp
 from umlatlas.curation.names import rater_name
 from umlatlas.curation.samples import last_drawn
+from umlatlas.dates import read_dates
 from umlatlas.errors import NotFound, UsageError
 from umlatlas.labels import known_label
 from umlatlas.records import Failure
@@ -28,8 +28,7 @@ _COLUMNS = ("id", "label", "rater", "time", "kind", "link")
 _ALIASES = {"type": "label", "image_id": "id", "sha256": "id", "given": "time", "date": "time", "reviewer": "rater"}
 _KINDS = {"": True, "vote": True, "decision": False}
 _UNDATED = datetime.min
-_DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%Y", "%d.%m.%y", "%Y/%m/%d", "%Y-%m-%d")
-_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+MOST_ROWS = 500_000
 
 
 def sheet_of(connection: sa.Connection, files: FileStore, group_ids: Sequence[str] | None, blank: bool) -> str:
@@ -58,24 +57,27 @@ def _latest(oldest_first: Iterable[Row]) -> list[Row]:
 def read_sheet(
     connection: sa.Connection, file: Path, rater: str | None, types: Collection[str]
 ) -> tuple[dict[str, list[NewLabel]], list[Failure]]:
-    """The labels by group, and the rows whose picture this atlas does not have."""
+    """The labels by group, and the first row for each picture that this atlas does not have."""
+    rows = [(line, row) for line, row in read_table(file, ("id", "label"), _ALIASES) if row["label"]]
+    if len(rows) > MOST_ROWS:
+        raise UsageError(f"{file} has over {MOST_ROWS:,} labels. Import it in parts.")
+    times = read_dates(file, {line: row["time"] for line, row in rows if row.get("time")})
     found: dict[str, dict[tuple[str, bool], NewLabel]] = {}
-    unknown = []
-    for line, row in read_table(file, ("id", "label"), _ALIASES):
-        if not row["label"]:
-            continue
+    unknown: dict[str, Failure] = {}
+    group_of = cache(partial(group_id_of, connection))
+    for line, row in (each for each in rows if each[1]["id"] not in unknown):
         try:
             if (is_vote := _KINDS.get(row.get("kind", "").lower())) is None:
                 raise UsageError(f"The kind is vote or decision, not {row['kind']!r}.")
             name, label = rater_name(from_text(row.get("rater", "")) or rater), known_label(row["label"], types)
-            new = NewLabel(group_id_of(connection, from_text(row["id"])), label, name, is_vote, _time(row.get("time")))
+            new = NewLabel(group_of(from_text(row["id"])), label, name, is_vote, times.get(line, _UNDATED))
             if found.setdefault(new.image_id, {}).setdefault((name, is_vote), new).type != label:
                 raise UsageError(f"An earlier line has another label by {name} for this picture. Name each rater.")
         except NotFound as error:
-            unknown.append(Failure(row["id"], str(error), f"line {line}"))
+            unknown[row["id"]] = Failure(row["id"], str(error), f"line {line}")
         except UsageError as error:
             raise UsageError(f"{file}, line {line}: {error}") from None
-    return {group_id: list(given.values()) for group_id, given in found.items()}, unknown
+    return {group_id: list(given.values()) for group_id, given in found.items()}, list(unknown.values())
 
 
 def batch_of(read: dict[str, list[NewLabel]]) -> str:
@@ -103,19 +105,3 @@ def news_among(connection: sa.Connection, read: dict[str, list[NewLabel]]) -> It
                     yield replace(new, given=now())
             elif new.type not in (since_asked if new.given >= asked else [each.type for each in own])[-1:]:
                 yield new
-
-
-def _time(typed: str | None) -> datetime:
-    if not typed:
-        return _UNDATED
-    with suppress(ValueError, OverflowError):
-        time = datetime.fromisoformat(typed)
-        return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
-    readings = set()
-    for day, clock in product(_DAYS, _CLOCKS):
-        with suppress(ValueError):
-            readings.add(datetime.strptime(typed, day + clock))
-    if len(readings) != 1:
-        fault = "could be two days" if readings else "is not a time"
-        raise UsageError(f"{typed!r} {fault}. Write it as 2026-03-31 14:05, or delete the column.")
-    return readings.pop()

@@ -23,8 +23,9 @@ from umlatlas.datasets.options import Recipe
 from umlatlas.datasets.pixels import Pixels, Sample
 from umlatlas.datasets.pool import NOBODY, Numbers, Pool
 from umlatlas.datasets.selection import Selection
+from umlatlas.datasets.shards import Parquet, WebDataset
 from umlatlas.datasets.splits import LEFT_OUT, assign_splits
-from umlatlas.datasets.writers import WRITERS
+from umlatlas.datasets.writers import BesideManifest, ImageFolder, Writer
 from umlatlas.errors import NothingToExport, disk_failures
 from umlatlas.families.linking import lacks_descriptors, link_owed
 from umlatlas.pipelines.decoders import Decoders
@@ -32,6 +33,12 @@ from umlatlas.pipelines.read import describe_lacking
 from umlatlas.records import UNMODELLED, Exported, OnProgress, Progress, Step
 from umlatlas.settings import Settings
 
+_WRITERS: dict[str, type[Writer]] = {
+    "imagefolder": ImageFolder,
+    "parquet": Parquet,
+    "webdataset": WebDataset,
+    "manifest": BesideManifest,
+}
 _NOTABLE_DRIFT = 0.03
 _ID_DIGITS = 12
 
@@ -95,7 +102,7 @@ class Export:
         with (
             closing(Pixels(self._settings, self._catalog.files, self._recipe)) as pixels,
             closing(Contents(folder, self._recipe)) as contents,
-            closing(WRITERS[self._recipe.format](folder, pixels, labels)) as writer,
+            closing(_WRITERS[self._recipe.format](folder, pixels, labels)) as writer,
         ):
             for batch in pool.batches():
                 chosen = [(*each, split) for each, split in zip(batch, split_of, strict=False) if split != LEFT_OUT]

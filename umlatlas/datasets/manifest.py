@@ -5,12 +5,14 @@ import hashlib
 import io
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, cast
 
 from umlatlas.datasets.entries import Entry
 from umlatlas.datasets.options import SPLITS
+from umlatlas.dates import read_dates
 from umlatlas.errors import UsageError
 from umlatlas.imaging.formats import EXTENSIONS
 from umlatlas.indexer.documents import UNKNOWN
@@ -86,7 +88,10 @@ def manifest_at(place: Path) -> Path | None:
 
 def read_manifest(file: Path) -> list[Entry]:
     entries: dict[str, Entry] = {}
-    for line, typed in read_table(file, _REQUIRED):
+    rows, days = read_table(file, _REQUIRED), {}
+    with suppress(UsageError):  # days that a spreadsheet has made ambiguous are no reason to refuse the pictures
+        days = read_dates(file, {line: typed["first_seen"] for line, typed in rows if typed.get("first_seen")})
+    for line, typed in rows:
         row: dict[str, Any] = {name: from_text(typed.get(name, "")).replace("\0", "") for name in COLUMNS}
         for name, (form, description) in _FORMS.items():
             row[name] = label_spelling(row[name]) if name == "label" else row[name].lower()
@@ -95,8 +100,7 @@ def read_manifest(file: Path) -> list[Entry]:
         row |= {
             name: kind(float(row[name].replace(",", ".") or 0)) for name, kind in COLUMNS.items() if kind is not str
         }
-        if not re.fullmatch(r"\d{4}-\d\d-\d\d", row["first_seen"]):  # a spreadsheet may have made it ambiguous
-            row["first_seen"] = ""
+        row["first_seen"] = days[line].date().isoformat() if line in days else ""
         image_id = row.pop("sha256")
         row |= {"family": row["family"] or image_id, "labelled_by": row["labelled_by"] or "model"}
         entry = cast(Entry, {"id": image_id, **row, "licence": row["licence"] or UNKNOWN})
