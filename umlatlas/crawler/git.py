@@ -188,9 +188,8 @@ class Repository:
     @asynccontextmanager
     async def _process(self, *arguments: str) -> AsyncIterator[asyncio.subprocess.Process]:
         pipe, lifeline = asyncio.subprocess.PIPE, _lifeline()
-        program = (
-            ["/bin/sh", "-c", _GUARDED, f"/dev/fd/{lifeline}"] if arguments[0] in ("fetch", "ls-remote") else ["git"]
-        )
+        is_transfer = arguments[0] in ("fetch", "ls-remote")
+        program = ["/bin/sh", "-c", _GUARDED, f"/dev/fd/{lifeline}"] if is_transfer else ["git"]
         process = await asyncio.create_subprocess_exec(
             *(*program, f"--git-dir={self._scratch}", *arguments),
             stdin=pipe,

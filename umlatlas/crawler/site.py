@@ -53,6 +53,7 @@ class Site:
         self._pages, self._files = {canonicalize_url(self._start)}, set[str]()
         self._listed_images: dict[str, dict[str, str]] = {}
         self._cut_by: set[str] = set()
+        self._unanswered: list[str] = []
 
     async def walk(self) -> None:
         self._visit.is_complete, path = True, urlsplit(self._start).path
@@ -67,6 +68,9 @@ class Site:
         for limit in sorted(self._cut_by):
             self._visit.note(f"{self._visit.source.location} goes on past {limit}")
             self._visit.is_complete = False
+        if self._unanswered:
+            more = f" (and {len(self._unanswered) - 1:,} more pages)" if self._unanswered[1:] else ""
+            raise UnreadableSource(f"a part of it was missed: {self._unanswered[0]}{more}", "incomplete")
 
     async def _begin(self, start: _Link, answer: Response | Row) -> None:
         if page := self._page_in(answer, start):
@@ -98,7 +102,10 @@ class Site:
             if link.expected is not _Expected.PAGE:
                 await self._submit(self._item(link, error=str(error)))
                 return
-            self._visit.note(f"{link.url} was skipped: {error}")
+            if error.may_pass:
+                self._unanswered.append(f"{link.url}: {error}")
+            else:
+                self._visit.note(f"{link.url} was skipped: {error}")
             self._visit.is_complete &= error.is_gone or "robots.txt" in str(error)
             if error.is_gone:
                 await self._read_page(Page(link.url), link)  # a sitemap may list images for it
@@ -116,13 +123,15 @@ class Site:
             return page
         if link.expected is _Expected.FILE or not isinstance(answer, HtmlResponse):
             return None
-        page = read_page(answer.text[:MAX_PAGE_BYTES], answer.url, header(answer, "X-Robots-Tag"))
+        page = read_page(answer.text, answer.url, header(answer, "X-Robots-Tag"))
         if not any(address.startswith("data:") for address in page.images):
             self._remember(link.url, version_of(answer), {"page": asdict(page)})
         return page
 
     async def _read_page(self, page: Page, link: _Link) -> None:
         hops, linked = link.hops + 1, set(page.links)
+        if page.passed_limit:
+            self._cut_by.add(page.passed_limit)
         listed = self._listed_images.pop(canonicalize_url(link.url), {}) if page.shares_images else {}
         documents = {url: words for url, words in page.documents.items() if self._scope.has_host_of(url)}
         for address, words in (listed | page.images | documents).items():
@@ -166,6 +175,7 @@ class Site:
                     url, None, True, MAX_SITEMAP_BYTES
                 )
             except DownloadFailed as error:
+                self._unanswered += [f"{url}: {error}"] * error.may_pass
                 self._visit.is_complete &= error.is_refused or "robots.txt" in str(error)
                 continue
             if answer and (sitemap := self._sitemap_in(answer, url)):
@@ -180,6 +190,8 @@ class Site:
 
     def _queued(self, sitemap: Sitemap) -> list[str]:
         """Queues its pages, and returns the sitemaps that it names."""
+        if sitemap.passed_limit:
+            self._cut_by.add(sitemap.passed_limit)
         for url, images in sitemap.pages.items():
             if is_requestable(url) and (url := safe_url_string(url)) in self._scope:
                 self._follow(url, 1, None)
