@@ -27,6 +27,8 @@ def test_the_file_and_variables_as_people_write_them(monkeypatch):
         (b"data = 3", "data in umlatlas.toml: it should be a text"),
         (b"[umlatlas]\ndepth = 2", r"Remove the line \[umlatlas\]"),
         (b"device = cpu", "line 1"),
+        pytest.param(b"a = " + b"9" * 5000, "not TOML", id="long"),
+        pytest.param(b"a = " + b"[" * 5000, "not TOML", id="deep"),
         ("depth = 2".encode("utf-16"), "not UTF-8"),
     ],
 )

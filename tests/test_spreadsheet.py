@@ -33,6 +33,7 @@ def test_with_one_column_nothing_is_a_separator(tmp_path):
         ('id,text\n1,ok\n2,"never closed\n3,swallowed\n', "line 3: a quote is never closed"),
         ("Text\nid,text\n1,a\n", "line 2: more cells"),
         ("text,Text\na,b\n", "more than one column for text"),
+        pytest.param("text" + ",x" * 30_000, "over 2,000 columns", id="wide"),
     ],
 )
 def test_what_is_unclear_is_named(tmp_path, text, message):

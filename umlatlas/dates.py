@@ -21,7 +21,7 @@ def read_dates(file: Path, cells: dict[int, str]) -> dict[int, datetime]:
     """By line. Whether the day or the month comes first is settled by the whole column, and never guessed."""
     moments: dict[int, datetime] = {}
     for line, cell in cells.items():
-        with suppress(ValueError):
+        with suppress(ValueError, OverflowError):
             moment = datetime.fromisoformat(cell)
             moments[line] = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
     others = {line: cell for line, cell in cells.items() if line not in moments}

@@ -165,7 +165,7 @@ def _in_file() -> Iterator[tuple[str, str, Any]]:
         table = tomllib.loads(SETTINGS_FILE.read_text(encoding="utf-8-sig") if SETTINGS_FILE.is_file() else "")
     except UnicodeDecodeError as error:
         raise UsageError(f"{SETTINGS_FILE} is not UTF-8 text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         form = 'Write each line as name = "text", name = 8 or name = true.'
         raise UsageError(f"{SETTINGS_FILE} is not TOML: {error}. {form}") from error
     for key, value in table.items():

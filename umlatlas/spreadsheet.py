@@ -15,7 +15,7 @@ SEPARATORS = ",;\t|"
 FENCE = "```"
 """Closes a table that was pasted from Markdown."""
 _NO_SEPARATOR, _END = "\x1f", "\uffff"
-_MOST_LINES_ABOVE_HEADER, _MOST_FAULTS = 20, 10
+_MOST_LINES_ABOVE_HEADER, _MOST_FAULTS, _MOST_COLUMNS = 20, 10, 2000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
@@ -58,9 +58,11 @@ def read_table(
     """Rows with their line numbers. Column names are given in lower case, with `_` for spaces."""
     if not (header := _header(text := read_text(file), required, aliases or {})):
         raise UsageError(f"{file} needs a header row with the columns {', '.join(required)}.")
+    if (width := len(header.names)) > _MOST_COLUMNS:
+        raise UsageError(f"{file} has over {_MOST_COLUMNS:,} columns. Delete those that are not needed.")
     if repeated := {name for name in header.names if name and header.names.count(name) > 1}:
         raise UsageError(f"{file} has more than one column for {', '.join(sorted(repeated))}. Rename or delete one.")
-    rows, width = [], len(header.names)
+    rows = []
     for line, row in split_lines(file, io.StringIO(text), header.separator):
         cells = [cell.strip() for cell in row]
         if line <= header.line or "".join(cells) in ("", FENCE) or row == header.typed:

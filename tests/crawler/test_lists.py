@@ -32,6 +32,24 @@ def test_a_list_reads_the_same_however_it_is_kept(tmp_path, text):
     assert sources_in(tmp_path, text) == ["https://github.com/ada/shop", "https://github.com/bob/store"]
 
 
+@pytest.mark.parametrize(
+    "link",
+    ["git+https://example.org/shop.git@{}#d/a.png", "https://gitlab.com/ada/shop/-/blob/{}/d/a.png?plain=1"],
+)
+def test_a_pinned_link_is_a_source_typed_or_listed(tmp_path, link):
+    (tmp_path / "list").write_text(link := link.format(commit := "ab" * 20))
+    for typed, plan in ([link], {}), ([], {"lists": "list"}):
+        (source,) = job_for(load_settings(), typed, plan).sources
+        assert (source.kind, source.within) == ("git", (f"{commit}/d/a.png",))
+
+
+@pytest.mark.parametrize("budget", ["max_time", "max_disk"])
+@pytest.mark.parametrize("typed", ["1." + "5" * 20_000, "9" * 400 + "s", "9" * 400 + "GB"], ids=lambda it: it[-3:])
+def test_an_endless_number_is_no_budget(budget, typed):
+    with pytest.raises(UsageError, match="with its unit"):
+        job_for(load_settings(), ["."], {budget: typed})
+
+
 def test_commas_in_searches_and_addresses_stay(tmp_path):
     lines = ["search:uml in:name,description", "https://example.org/full/800,600/a.png"]
     assert sources_in(tmp_path, "\n".join(lines)) == lines

@@ -45,6 +45,7 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one(saved):
         ),
         (CLEAN + "soon,x,core", "line 5: 'soon' is not a date"),
         (CLEAN + "01/02/2024,x,core", "line 5: '01/02/2024' could have the day or the month first"),
+        (CLEAN + "0001-01-01T00:00+01:00,x,core", "line 5: .* is not a date"),
         (CLEAN + "2024-02-01,x, y,core", "line 5: more cells"),
         ("text,components", "no changes"),
         ("text,files\nx,y", "columns text, components"),

@@ -145,7 +145,7 @@ def corpus(
 def synthesize(
     folder: Destination,
     count: Annotated[int, typer.Option(min=1, metavar="N", help="How many pictures.")] = 1000,
-    seed: Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same pictures.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same pictures.")] = 0,
     tool: Annotated[
         list[str] | None,
         typer.Option(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from os.path import lexists
 from pathlib import Path
 
-from umlatlas.crawler.sources import Source, is_remote, parse_source
+from umlatlas.crawler.sources import Source, is_remote, source_of_link
 from umlatlas.errors import UsageError
 from umlatlas.imaging.formats import has_image_name
 from umlatlas.labels import label_spelling
@@ -39,7 +39,7 @@ def sources_in(file: Path, settings: Settings) -> Iterator[Source]:
         try:
             if not _is_source(cell, file):
                 raise UsageError(f"{cell!r} is not owner/name, a URL or a path. Start a remark with #.")
-            yield parse_source(str(beside) if lexists(beside := file.parent / cell) else cell, settings)
+            yield source_of_link(str(beside) if lexists(beside := file.parent / cell) else cell, settings)
         except UsageError as error:
             raise UsageError(f"{file}, line {number}: {error}") from None
 
@@ -110,6 +110,6 @@ def _column(file: Path, lines: list[Line], headings: list[str], settings: Settin
 
 def _parsed(cell: str, settings: Settings) -> Source | None:
     try:
-        return parse_source(cell, settings)
+        return source_of_link(cell, settings)
     except UsageError:
         return None

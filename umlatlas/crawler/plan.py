@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from umlatlas.crawler.lists import sources_in
-from umlatlas.crawler.sources import Source, merged, parse_source
+from umlatlas.crawler.sources import Source, merged, source_of_link
 from umlatlas.errors import UsageError
 from umlatlas.labels import known_label
 from umlatlas.records import StrPath
 from umlatlas.settings import Settings
 
 _SHAPING_SETTINGS = ("keep", "depth", "max_pages", "delay", "forks", "wikis", "lfs", "github_api_url")
-_DURATION = re.compile(r"(\d+(?:\.\d+)?) *(d|h|m|s)(?:ays?|ours?|in(?:ute)?s?|ec(?:ond)?s?)? *")
+_DURATION = re.compile(r"(\d{1,9}(?:\.\d{1,9})?) {0,9}(d|h|m|s)(?:ays?|ours?|in(?:ute)?s?|ec(?:ond)?s?)? *")
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _LONGEST_TITLE = 200
 
@@ -62,7 +62,7 @@ def job_for(settings: Settings, typed: Iterable[StrPath], plan: Plan) -> Job:
     typed, lists = [fspath(each) for each in typed], [Path(each).expanduser() for each in several(plan.get("lists"))]
     if not (typed or lists or plan.get("retry_failed")):
         raise UsageError("Name something to crawl: a folder, owner/name, org:NAME, search:QUERY, a URL or --from FILE.")
-    named = [parse_source(each, settings) for each in typed]
+    named = [source_of_link(each, settings) for each in typed]
     sources = [*named, *(source for file in lists for source in sources_in(file, settings))]
     titles = [*(source.location for source in named), *(file.name for file in lists)]
     if plan.get("retry_failed"):
@@ -139,7 +139,7 @@ def _bytes(typed: str | int | None) -> int | None:
     from pydantic import ByteSize, TypeAdapter, ValidationError
 
     try:
-        if found := re.fullmatch(r"([\d.]+ *[kmgt]i?)b?|\d+ *b", typed.strip().lower()):
+        if found := re.fullmatch(r"([\d.]{1,15} *[kmgt]i?)b?|\d{1,18} *b", typed.strip().lower()):
             return int(TypeAdapter(ByteSize).validate_python(f"{found[1]}b" if found[1] else found[0]))
     except ValidationError:
         pass

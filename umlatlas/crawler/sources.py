@@ -38,7 +38,7 @@ _GITHUB_LISTINGS = (
 )
 _GIT_LINK = re.compile(r"(git\+.+)@([0-9a-f]{40}|[0-9a-f]{64})#(.+)")
 _FILE_PAGE = re.compile(
-    r"((https?://[^/@]+/.+?)/(?:-/blob|blob|src/commit|src))/([0-9a-f]{40}|[0-9a-f]{64})/([^#]+)(#.*)?"
+    r"((https?://[^/@]+/.+?)/(?:-/blob|blob|src/commit|src))/([0-9a-f]{40}|[0-9a-f]{64})/([^#?]+)([#?].*)?"
 )
 _FILE_PAGES = {"github.com": "blob", "gitlab.com": "-/blob", "codeberg.org": "src/commit", "bitbucket.org": "src"}
 
