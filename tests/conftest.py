@@ -1,4 +1,5 @@
 import os
+import socket
 
 import pytest
 from hypothesis import settings
@@ -16,9 +17,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def no_outside_settings(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, socket.socket() as deaf:
         for name in [name for name in os.environ if name.startswith(("UMLATLAS_", "GITHUB_TOKEN"))]:
             patch.delenv(name)
+        deaf.bind(("127.0.0.1", 0))  # so that a test which forgets the stand-in cannot reach GitHub
+        patch.setenv("UMLATLAS_GITHUB_API_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}/api/v3")
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("no_proxy", "127.0.0.1,localhost")
         yield

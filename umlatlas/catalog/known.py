@@ -63,7 +63,8 @@ class Known:
         may_pass = sightings.c.image_id.is_(None) & is_in_tree & sightings.c.error.not_in(lasting_errors)
         unfinished = (
             sa.select(sightings.c.id)
-            .outerjoin(_WITH_GROUP, images.c.id == sightings.c.image_id)
+            .outerjoin(images, images.c.id == sightings.c.image_id)
+            .outerjoin(groups, groups.c.id == images.c.group_id)
             .where(sightings.c.source_id == source_id, sightings.c.commit == commit, may_pass | self._needs_a_look)
         )
         return connection.scalar(unfinished.limit(1)) is None

@@ -27,6 +27,13 @@ logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
 warnings.filterwarnings("ignore", module="lightning")
 
 
+def quiet_trainer(**options: Any) -> Trainer:
+    """On one device. It prints and saves nothing."""
+    return Trainer(
+        devices=1, enable_checkpointing=False, enable_progress_bar=False, enable_model_summary=False, **options
+    )
+
+
 def _reuse_freed_memory() -> None:
     """glibc hands each large tensor back to the system and faults it in again, which can halve the speed."""
     if platform.libc_ver()[0] == "glibc":
@@ -113,15 +120,8 @@ class Loop:
         return self._trainer(logger=False, inference_mode=False).predict(module, self._loader(batches))
 
     def _trainer(self, **options: Any) -> Trainer:
-        return Trainer(
-            accelerator="cuda" if self.on_gpu else "cpu",
-            devices=1,
-            precision="bf16-mixed" if self.is_half else "16-mixed" if self.on_gpu else "32-true",
-            enable_checkpointing=False,
-            enable_progress_bar=False,
-            enable_model_summary=False,
-            **options,
-        )
+        precision = "bf16-mixed" if self.is_half else "16-mixed" if self.on_gpu else "32-true"
+        return quiet_trainer(accelerator="cuda" if self.on_gpu else "cpu", precision=precision, **options)
 
     def _loader(self, batches: Dataset[Any], order: _StepsFrom | None = None) -> DataLoader[Any]:
         return DataLoader(batches, None, sampler=order, num_workers=self.loaders, pin_memory=self.on_gpu)
