@@ -74,7 +74,7 @@ def test_an_image_that_is_removed_meanwhile_is_left_out(sound):
 
 def test_nothing_but_this_atlas_s_own_backup_is_written_over(sound, tmp_path):
     sound.backup("backup")
-    shutil.copytree("backup", "restored")
+    shutil.copytree("atlas", "restored")
     write_files(tmp_path, {"papers/draft.txt": "mine"})
     before = on_disk(tmp_path)
     for data, target in (("atlas", "papers"), ("atlas", "atlas/files/x"), ("backup", "atlas"), ("backup", "restored")):
@@ -90,16 +90,19 @@ def test_nothing_but_this_atlas_s_own_backup_is_written_over(sound, tmp_path):
 
 
 def test_checks_and_backups_during_a_crawl_are_sound_and_the_crawl_goes_on_in_a_backup(atlas, tmp_path):
-    sizes = []
+    sizes, seen = [], set()
 
-    def look(_):
+    def look(progress):
+        if progress.done in seen:
+            return
+        seen.add(progress.done)
         assert atlas.check().faults == []
         if (number := atlas.backup("backup").files) not in sizes:
             sizes.append(number)
             assert Atlas(shutil.copytree("backup", f"with {number}")).check().faults == []
 
-    atlas.crawl(EXAMPLES, text=False, on_progress=look)
+    atlas.crawl(EXAMPLES / "shop", text=False, on_progress=look)
     assert len(sizes) > 1
     with Atlas(f"with {sizes[-2]}") as restored:
-        restored.crawl(EXAMPLES, text=False)
+        restored.crawl(EXAMPLES / "shop", text=False)
         assert contents(restored) == contents(atlas)

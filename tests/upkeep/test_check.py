@@ -164,15 +164,15 @@ def test_what_an_interruption_leaves_is_pending_and_only_temporaries_are_cleared
     sound.label(id_of(CLASSES), "object")
     left = {"files/.crawl-0/.a.partial": "", "scratch/crawl-3/1/pack": "", "index.new/index.sqlite": ""}
     kept = {f"files/{id_of(SEQUENCE)[:2]}/{id_of(SEQUENCE)}.png": SEQUENCE, "files/notes.txt": "", "files/ab/x.png": ""}
-    write_files(sound.settings.data, left | kept | {"scratch/crawl-1/pack": ""})
+    kept |= {"scratch/crawl-1/pack": "", "scratch/export-x/a": ""}
+    write_files(sound.settings.data, left | kept)
     checked = sound.check()
     assert checked.faults == []
-    assert kinds(checked, "pending") == {"temporary", "unrecorded_file", "unindexed", "uncompared"}
+    assert kinds(checked, "pending") == {"temporary", "unheld_temporary", "unrecorded_file", "unindexed", "uncompared"}
     assert kinds(checked, "note") == {"foreign_file"}
     with sound.catalog.locks.trying("crawl-1"):
         assert kinds(sound.check(repair=True), "repaired") == {"temporary", "unindexed"}
     assert [name for name in left | kept if (sound.settings.data / name).exists()] == list(kept)
-    assert (sound.settings.data / "scratch/crawl-1/pack").exists()
 
 
 def test_the_bytes_of_a_removed_image_are_deleted(sound):

@@ -20,15 +20,15 @@ def sources_to_crawl(checked):
 
 
 def test_the_advice_brings_files_back_from_unchanged_sources_and_from_history(github, serve, tmp_path):
-    github.commit("shop/docs", {"a.png": SEQUENCE, "old.png": STATES})
+    github.commit("shop/docs", {"a.png": SEQUENCE})
     plain = GitHost(tmp_path / "host")
-    plain.commit("plain", {"p.svg": PACKAGES})
+    plain.commit("plain", {"p.svg": PACKAGES, "old.png": STATES})
     site = serve({"/": '<img src="b.png">', "/b.png": CLASSES})
     folder = write_files(tmp_path / "my folder", {"er.png": ER, "report.docx": docx_with([[USE_CASES]])})
     with Atlas(keep="er", delay=0) as atlas:
         atlas.crawl("shop/docs", f"git+{plain.url}/plain", site.url, folder, text=False)
-        github.commit("shop/docs", {"old.png": None})
-        atlas.crawl("shop/docs", text=False)
+        plain.commit("plain", {"old.png": None})
+        atlas.crawl(f"git+{plain.url}/plain", text=False)
         atlas.label(id_of(SEQUENCE), "communication")
         stats, diagrams, _ = contents(atlas)
     with Atlas(delay=0) as atlas:
@@ -52,7 +52,7 @@ def test_lost_rows_come_back_from_an_unchanged_repository_to_their_labels(github
     run_sql(atlas, f"DELETE FROM images WHERE id = '{id_of(SEQUENCE)}'; DELETE FROM sightings WHERE path = 'b.png'")
     assert kinds(atlas.check(repair=True)) == {"lost_rows", "unseen_image"}
     atlas.crawl("shop/docs", text=False)
-    assert atlas.check().faults == []
+    assert atlas.check(repair=True).faults == []
     assert atlas.stats().by_type == {"class": 1, "communication": 1}
 
 

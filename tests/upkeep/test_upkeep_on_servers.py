@@ -30,7 +30,7 @@ def test_a_cluster_is_checked_repaired_and_restored_by_the_documented_steps(clus
         with psycopg.connect(database) as connection:
             connection.execute("UPDATE groups SET reviewed = false; DROP INDEX ix_images_git_blob")
         checked = atlas.check(repair=True)
-        assert kinds(checked, "repaired") == {"damaged_lookup", "wrong_group"}
+        assert kinds(checked, "repaired") == {"damaged_lookup", "wrong_group", "stale_entry"}
         assert (kinds(checked), kinds(checked, "note")) == ({"lost_file", "corrupt_file"}, {"foreign_file"})
         atlas.crawl(write_files(folder, {"after the dump.png": USE_CASES}), text=False)
         assert atlas.check().faults == []

@@ -23,7 +23,8 @@ class LostFiles:
     def __init__(self, catalog: Catalog, writer: str) -> None:
         self._catalog, self._writer = catalog, writer
         with catalog.reading() as connection:
-            self._formats = dict(connection.execute(sa.select(*images.c["id", "format"]).join(lost)).all())
+            rows = connection.execute(sa.select(*images.c["id", "format"]).join(lost))
+            self._formats = {row.id: row.format for row in rows}
 
     def offer(self, image_id: str, data: bytes) -> None:
         """Only the file is replaced, so the image's verdict and labels stay as they are."""

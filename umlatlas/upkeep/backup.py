@@ -78,13 +78,15 @@ def _held(target: Path, data: Path, catalog: Catalog) -> Iterator[Path]:
 
 
 def _claim(target: Path, data: Path) -> None:
-    """The mark names the atlas, so that neither another atlas's backup nor a restored copy is ever written over."""
-    mark, ours = target / _MARK, json.dumps({"backup_of": str(data)}).encode()
+    """The mark names both folders, so that neither another atlas's backup nor a restored copy is written over."""
+    mark, ours = target / _MARK, json.dumps({"backup_of": str(data), "in": str(target)}).encode()
     if mark.is_file() and mark.read_bytes() == ours:
         return
     is_in_the_way = (each for each in target.iterdir() if not each.name.startswith((f".{_MARK}", "lost+found")))
     if target.exists() and (not target.is_dir() or any(is_in_the_way)):
-        raise UsageError(f"{target} holds something other than a backup of {data}. Choose a new or empty folder.")
+        raise UsageError(
+            f"{target} holds something other than a backup of {data} that was made there. Choose a new or empty folder."
+        )
     if not target.exists():
         target.mkdir(parents=True)
         target.chmod(data.stat().st_mode | 0o700)  # as private as the atlas

@@ -21,7 +21,7 @@ from umlatlas.upkeep.ranges import prefixes_of, starts_with
 
 FOLDERS = prefixes_of(2)
 STORED_NAME = re.compile(r"([0-9a-f]{64})\.[a-z]+")
-_STAGING = re.compile(r"\.[a-z]+-\d+")
+_STAGING = re.compile(r"\.crawl-\d+")
 
 _SEEN = (
     sa.select(
@@ -46,7 +46,8 @@ def check_store(catalog: Catalog, data: Path) -> Iterator[Finding]:
         elif catalog.files.names(name):
             yield found("temporary", f"{root}/{name}")
     for left in sorted((*data.glob(f"{layout.SCRATCH}/*"), *data.glob(layout.NEW_INDEX))):
-        yield found("temporary", str(left))
+        is_locked = left.name == layout.NEW_INDEX or _STAGING.fullmatch(f".{left.name}")
+        yield found("temporary" if is_locked else "unheld_temporary", str(left))
 
 
 def check_files(catalog: Catalog, prefix: str) -> Iterator[Finding]:
@@ -56,20 +57,23 @@ def check_files(catalog: Catalog, prefix: str) -> Iterator[Finding]:
     others = {
         f"{files.root}/{each}/{name}" for each in folders if each.startswith(prefix) for name in files.names(each)
     }
-    stored = sa.select(*images.c["id", "format"], IS_LOST).where(starts_with(images.c.id, prefix), images.c.stored)
+    stored = sa.select(*images.c["id", "format"], IS_LOST.label("is_lost")).where(
+        starts_with(images.c.id, prefix), images.c.stored
+    )
     with catalog.reading() as connection:
         rows = connection.execute(stored.order_by(images.c.id)).all()
-    for image_id, image_format, is_lost in rows:
-        others.discard(path := files.path(image_id, image_format))
-        if isinstance(flaw := read_checked(path, image_id), OSError):
-            yield from loss_of(catalog, image_id, path, flaw)
-        elif is_lost:
-            yield found("returned_file", image_id)
+    for row in rows:
+        others.discard(path := files.path(row.id, row.format))
+        if isinstance(flaw := read_checked(path, row.id), OSError):
+            yield from _loss_of(catalog, row.id, path, flaw)
+        elif row.is_lost:
+            yield found("returned_file", row.id)
     for path in sorted(others):
         yield _stray(catalog, path)
 
 
 def read_checked(path: str, image_id: str) -> bytes | OSError:
+    """The error has no `strerror` if the file could be read, but is not that image."""
     try:
         data = read_stored(path)
     except OSError as error:
@@ -77,7 +81,7 @@ def read_checked(path: str, image_id: str) -> bytes | OSError:
     return data if hashlib.sha256(data).hexdigest() == image_id else OSError()
 
 
-def loss_of(catalog: Catalog, image_id: str, path: str, flaw: OSError) -> Iterator[Finding]:
+def _loss_of(catalog: Catalog, image_id: str, path: str, flaw: OSError) -> Iterator[Finding]:
     """Nothing if the image has been removed since its row was read."""
     with catalog.reading() as connection:
         if not (seen := connection.execute(_SEEN, {"id": image_id}).all()):
@@ -95,13 +99,17 @@ def _way_back(image_id: str, seen: Row) -> str:
     last_resort = f"`umlatlas remove {image_id[:12]}` gives it up."
     if not seen.url or (seen.gone and seen.kind != "git"):
         return f"Its source no longer has it. Copy the file there from a backup; or {last_resort}"
-    # A repository's history has what its head has lost, and one that was crawled in part is not to be crawled whole.
-    is_pinned = seen.kind == "git" and (seen.gone or WHOLE not in seen.named["within"])
-    source = (
-        (seen.page_url or seen.url) if is_pinned else f"git+{seen.location}" if seen.kind == "git" else seen.location
-    )
     repair = "" if seen.is_lost else "`umlatlas check --repair` and then "
-    return f"Run {repair}`umlatlas crawl {shlex.quote(source)}`, or copy the file there from a backup; or {last_resort}"
+    crawl = f"`umlatlas crawl {shlex.quote(_what_to_crawl(seen))}`"
+    return f"Run {repair}{crawl}, or copy the file there from a backup; or {last_resort}"
+
+
+def _what_to_crawl(seen: Row) -> str:
+    """A repository's history has what its head has lost, and one crawled in part is not to be crawled whole."""
+    if seen.kind == "git" and (seen.gone or WHOLE not in seen.named.get("within", ())):
+        return str(seen.page_url or seen.url)
+    looks_like_a_site = seen.kind == "git" and "://" in seen.location and not seen.named.get("file_pages")
+    return f"git+{seen.location}" if looks_like_a_site else str(seen.location)
 
 
 def _stray(catalog: Catalog, path: str) -> Finding:

@@ -10,7 +10,7 @@ from umlatlas.records import Finding
 MOST_OF_A_KIND = 1000
 
 _REPAIR = "Run `umlatlas check --repair`."
-_RECRAWL = "Run `umlatlas check --repair`, and crawl its source again; or restore a backup."
+_RECRAWL = "Run `umlatlas check --repair` before and after crawling its source again; or restore a backup."
 _READ = "`umlatlas read` does it."
 _SEARCH = "The next search or crawl does it."
 
@@ -64,6 +64,7 @@ KINDS = {
     "temporary": Kind(
         "pending", "A running or killed command has temporary files here", "`umlatlas check --repair` clears dead ones."
     ),
+    "unheld_temporary": Kind("pending", "An export from the web page is here", "Delete it if `serve` is not running."),
     "foreign_file": Kind("note", "The atlas did not put this here, and ignores it", "Move it elsewhere."),
 }
 

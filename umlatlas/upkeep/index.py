@@ -5,7 +5,7 @@ from contextlib import closing
 
 import sqlalchemy as sa
 
-from umlatlas.catalog.changes import count_changed
+from umlatlas.catalog.changes import changes_from, count_changed
 from umlatlas.catalog.database import in_batches
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import changes, groups
@@ -59,4 +59,4 @@ def check_entries(catalog: Catalog, entries: Entries, prefix: str) -> Iterator[F
 
 
 def _is_in_log(connection: sa.Connection, position: Position) -> bool:
-    return connection.scalar(sa.select(changes.c.group_id).where(changes.c.id == position[0])) == position[1]
+    return position in changes_from(connection, position[0])[:1]

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from umlatlas import layout
 from umlatlas.catalog.database import in_batches
 from umlatlas.catalog.files import read_stored
-from umlatlas.catalog.fingerprints import Fingerprint, aspect_of, record_fingerprint
+from umlatlas.catalog.fingerprints import Fingerprint, aspect_of, record_fingerprints
 from umlatlas.catalog.groups import regroup, work_out_groups
 from umlatlas.catalog.locks import FileLocks
 from umlatlas.catalog.lost import mark_found, mark_lost
@@ -121,7 +121,7 @@ class _Repairs:
                 if seen.phash is not None:
                     fingerprint = Fingerprint(seen.phash, aspect_of(seen.width, seen.height), seen.miniature)
                     with self._catalog.writing() as connection:
-                        record_fingerprint(connection, row.id, fingerprint)
+                        record_fingerprints(connection, {row.id: fingerprint})
 
 
 def _regroup(connection: sa.Connection, ids: list[str]) -> None:
@@ -147,7 +147,7 @@ def _refile(connection: sa.Connection, ids: list[str]) -> None:
     query = sa.select(fingerprints, *images.c["width", "height"]).join(images).where(images.c.id.in_(ids))
     for row in connection.execute(query).all():
         fingerprint = Fingerprint(int(row.phash, 16), aspect_of(row.width, row.height), row.miniature)
-        record_fingerprint(connection, row.image_id, fingerprint)
+        record_fingerprints(connection, {row.image_id: fingerprint})
 
 
 def _forget_commits(connection: sa.Connection, _: list[str]) -> None:
