@@ -33,12 +33,9 @@ _DIAGRAMS = (
     .select_from(with_models(groups.join(images).outerjoin(fingerprints).outerjoin(readings)))
     .where(groups.c.id.in_(_IDS))
 )
-_SEEN = images.join(sightings).join(sources).outerjoin(*WITH_REPOSITORY)
-_COPIES = (
-    sa.select(images.c.group_id, images.c.id, sa.func.count())
-    .where(images.c.group_id.in_(_IDS))
-    .group_by(images.c.group_id, images.c.id)
-)
+_SEEN = sightings.join(sources).outerjoin(*WITH_REPOSITORY)
+_TIMES_SEEN = sa.select(sa.func.count()).where(sightings.c.image_id == images.c.id).correlate(images)
+_COPIES = sa.select(images.c.group_id, images.c.id).where(images.c.group_id.in_(_IDS))
 _SIGHTINGS = (
     sa.select(
         images.c.group_id,
@@ -50,12 +47,15 @@ _SIGHTINGS = (
         *ABOUT,
         IS_PUBLIC,
     )
-    .select_from(_SEEN)
+    .select_from(_SEEN.join(images))
     .where(images.c.group_id.in_(_IDS))
     .order_by(sightings.c.gone.is_not(None), images.c.id != images.c.group_id, sources.c.location, sightings.c.path)
 )
-_FOR_THE_OWNER = _COPIES.join_from(images, sightings), _SIGHTINGS
-_FOR_THE_PUBLIC = _COPIES.select_from(_SEEN).where(IS_PUBLIC), _SIGHTINGS.where(IS_PUBLIC)
+_FOR_THE_OWNER = _COPIES.add_columns(_TIMES_SEEN.scalar_subquery()), _SIGHTINGS
+_FOR_THE_PUBLIC = (
+    _COPIES.add_columns(_TIMES_SEEN.select_from(_SEEN).where(IS_PUBLIC).scalar_subquery()),
+    _SIGHTINGS.where(IS_PUBLIC),
+)
 
 
 def group_id_of(connection: sa.Connection, typed_id: str) -> str:
@@ -108,7 +108,8 @@ def load_diagrams(
     of_copies, of_sightings = _FOR_THE_PUBLIC if public else _FOR_THE_OWNER
     copies: dict[str, Counter[str]] = defaultdict(Counter)
     for group_id, image_id, number in connection.execute(of_copies, {"ids": list(group_ids)}).all():
-        copies[group_id][image_id] = number
+        if number:
+            copies[group_id][image_id] = number
     too_many = {each for each in copies if most_sightings is not None and copies[each].total() > most_sightings}
     rows = list(connection.execute(of_sightings, {"ids": list(copies.keys() - too_many)}).all())
     for group_id in too_many:
