@@ -8,8 +8,10 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
 
+from PIL import Image
+
 from tests.imaging.test_svg import svg
-from tests.support import CLASSES
+from tests.support import CLASSES, encoded
 
 MIB = 2**20
 _PAGE = 'width="2048" height="2048"'
@@ -41,6 +43,12 @@ def png_of_pixels(count: int, width: int = 20_000) -> bytes:
     return CLASSES[:8] + header + _chunk(b"IDAT", rows) + _chunk(b"IEND", b"")
 
 
+def photograph_of_pixels(image_format: str, count: int, width: int = 11_000) -> bytes:
+    """In the variants that cost most to decode."""
+    options = {"JPEG": {"progressive": True, "subsampling": 0}, "WEBP": {"lossless": True, "method": 0}}[image_format]
+    return encoded(Image.new("RGB", (width, -(-count // width)), "red"), image_format, **options)
+
+
 def png_with_source(size: int) -> bytes:
     header_end = 33
     source = _chunk(b"zTXt", b"plantuml\0\0" + deflated(b"class A\n" * (MIB // 8), size // MIB))
@@ -56,9 +64,8 @@ def svg_of_depth(depth: int) -> bytes:
 
 
 def svg_of_seconds(seconds: int) -> bytes:
-    """A little under that, by the estimate: each filtered square counts 8.4 ms."""
-    squares = '<rect width="9" height="9" filter="url(#f)"/>' * (118 * seconds)
-    return svg(f'<filter id="f"><feColorMatrix/></filter>{squares}', _PAGE)
+    """A little under that, by the estimate: a group counts 20 µs each time that it is used."""
+    return svg(f'<g id="a">{_SQUARE}{"<g/>" * 997}</g>' + '<use href="#a"/>' * (49 * seconds))
 
 
 def _tenfold(first: str, level: str, member: str, last: str) -> bytes:
@@ -72,7 +79,6 @@ def svg_bombs() -> dict[str, bytes]:
     pattern = '<pattern id="n{}" width="9" height="9" patternUnits="userSpaceOnUse">{}</pattern>'
     filled, marked = '<rect width="9" height="9" fill="url(#n{})"/>', '<path d="M0 0h9" marker-end="url(#n{})"/>'
     dashes = '<path d="M0 0L2048 2048L0 2048" stroke="red" stroke-width="900" stroke-dasharray="0.01"/>'
-    labels = '<foreignObject><p xmlns="http://www.w3.org/1999/xhtml"/></foreignObject>' * 300
     colours = '<filter id="f"><feColorMatrix/></filter>' + '<rect width="2048" height="2048" filter="url(#f)"/>' * 9
     return {
         "entities": svg("<text>&e9;</text>", prolog=f'<!DOCTYPE svg [<!ENTITY e0 "ha">{entities}]>'),
@@ -81,7 +87,7 @@ def svg_bombs() -> dict[str, bytes]:
         "markers": _tenfold('<marker id="n0"/>', '<marker id="n{}">{}</marker>', marked, marked.format(9)),
         "dashes": svg(dashes * 200, _PAGE),
         "filters": svg(colours, _PAGE),
-        "selectors": svg(f"<style>{'* ~ ' * 6}a{{color:red}}</style>{labels}"),
+        "a PNG inside": _showing(png_of_pixels(900_000_000), "png"),
         "an SVG inside": _showing(svg(dashes * 200, _PAGE), "svg+xml"),
     }
 
@@ -90,10 +96,6 @@ def _showing(picture: bytes, kind: str) -> bytes:
     return svg(
         f'<image width="200" height="100" href="data:image/{kind};base64,{base64.b64encode(picture).decode()}"/>'
     )
-
-
-def svg_showing_pixels(count: int) -> bytes:
-    return _showing(png_of_pixels(count), "png")
 
 
 def pdf(objects: Iterable[bytes], catalog: bytes = b"") -> bytes:

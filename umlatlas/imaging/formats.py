@@ -11,6 +11,8 @@ from umlatlas.errors import UnreadableImage
 
 MAX_BYTES = 100 * 2**20
 MAX_PIXELS = 200_000_000
+MAX_PIXELS_THROUGH_PILLOW = 110_000_000
+"""Lower, since it holds a WebP four times over, and all the coefficients of a progressive JPEG."""
 TOO_MANY_BYTES = f"the file is larger than {MAX_BYTES // 2**20} MiB"
 
 EXTENSIONS = {"png": "png", "jpeg": "jpg", "gif": "gif", "tiff": "tiff", "bmp": "bmp", "webp": "webp", "svg": "svg"}
@@ -63,9 +65,9 @@ def refuse_lookalike(data: bytes, a_kind: str) -> None:
             raise UnreadableImage(reason.format(a_kind=a_kind, kind=a_kind.split()[1]))
 
 
-def check_pixels(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise UnreadableImage(f"{width} x {height} is more than {MAX_PIXELS // 10**6} megapixels; scale it down")
+def check_pixels(width: int, height: int, most: int = MAX_PIXELS) -> None:
+    if width * height > most:
+        raise UnreadableImage(f"{width} x {height} is more than {most // 10**6} megapixels; scale it down")
 
 
 def png_chunks(png: bytes) -> Iterator[tuple[bytes, memoryview]]:
@@ -73,8 +75,8 @@ def png_chunks(png: bytes) -> Iterator[tuple[bytes, memoryview]]:
     at = 8
     while at + 8 <= len(png):
         end = at + int.from_bytes(png[at : at + 4]) + 12
-        yield png[at + 4 : at + 8], memoryview(png)[at:end]
-        at = end
+        yield (kind := png[at + 4 : at + 8]), memoryview(png)[at:end]
+        at = len(png) if kind == b"IEND" else end
 
 
 def read_image_file(path: Path) -> bytes:
