@@ -57,7 +57,8 @@ def run(
         seconds, (_, process.returncode, used) = time.perf_counter() - started, ended
         output.seek(0), errors.seek(0)
         if process.returncode:
-            raise RuntimeError(f"{' '.join(words)[:500]} failed:\n{errors.read().decode(errors='replace')[-2000:]}")
+            said = output.read()[-1000:] + errors.read()[-2000:]
+            raise RuntimeError(f"{' '.join(words)[:500]} failed:\n{said.decode(errors='replace')}")
         return Cost(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6, output.read().decode())
 
 

@@ -36,6 +36,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--size", choices=SIZES, help="only this one")
     parser.add_argument("--way", choices=("CLI", "Python", "API", "page"), action="append", help="only this interface")
     parser.add_argument("--cpu", action="store_true", help="give processor time, for a machine that is busy")
+    parser.add_argument("--prepare", action="store_true", help="only make the inputs")
     return parser.parse_intermixed_args()
 
 
@@ -81,9 +82,10 @@ def main() -> None:
             seconds, sizes = {}, {}
             for size in [asked.size] if asked.size else SIZES:
                 with table.inputs(Setup(corpus, folder, asked.seed, asked.diagrams, github), size == "large") as inputs:
-                    seconds[size], sizes[size] = timed(rows, inputs, asked), inputs.described()
+                    seconds[size], sizes[size] = timed([] if asked.prepare else rows, inputs, asked), inputs.described()
                 has_failed |= None in seconds[size].values()
-            print(*markdown(table, rows, seconds, sizes), sep="\n", flush=True)
+            if not asked.prepare:
+                print(*markdown(table, rows, seconds, sizes), sep="\n", flush=True)
     for reason, names in UNTIMED.items():
         print(f"{', '.join(f'`{name}`' for name in names)} {reason}.")
     print(f"It all took {total.seconds:.0f} s, and {total.cpu:.0f} s of CPU.", file=sys.stderr)

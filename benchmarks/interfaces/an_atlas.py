@@ -30,9 +30,12 @@ class AnAtlas(Inputs):
             f"of the {self.sized('smallest', 'largest')} of 10 real class diagrams"
         )
 
+    def prepare(self) -> object:
+        return self.made_up, self.picture
+
     def __enter__(self) -> Self:
         super().__enter__()
-        self.start_from(self.prepared(f"made-up-{self.diagrams}", self._make))
+        self.start_from(self.made_up)
         self.atlas.crawl(self.picture)
         self.id = self.atlas.search(source=str(self.picture)).hits[0].id
         self.model = self.atlas.models.read(self.id).model
@@ -43,6 +46,7 @@ class AnAtlas(Inputs):
         return self
 
     diagrams = property(lambda self: self.sized(100, self.setup.diagrams))
+    made_up = property(lambda self: self.prepared(f"made-up-{self.diagrams}", self._make))
     sample_size = property(lambda self: self.sized(20, 2000))
     batch_size = property(lambda self: self.sized(10, 1000))
 
@@ -50,6 +54,7 @@ class AnAtlas(Inputs):
         with Atlas(folder) as atlas:
             make_catalog(atlas, self.diagrams)
             with atlas.catalog.writing() as connection:
+                connection.execute(sa.update(tables.groups).values(refuted=False))
                 shapes = connection.execute(sa.select(*tables.images.c["id", "width", "height"])).all()
                 connection.execute(sa.insert(tables.fingerprints), [_fingerprint(*each) for each in shapes])
             for number in range(self.diagrams):

@@ -42,10 +42,18 @@ class Inputs:
         self.scratch.mkdir()
         self.opened.callback(shutil.rmtree, self.scratch)
         self.opened.callback(self.close_atlas)
+        self.prepare()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.opened.close()
+
+    def described(self) -> str:
+        raise NotImplementedError
+
+    def prepare(self) -> object:
+        """Makes all that is kept for later runs."""
+        raise NotImplementedError
 
     def begin_turn(self) -> None:
         self.turn += 1
@@ -97,6 +105,7 @@ class Inputs:
         shutil.rmtree(self.data, ignore_errors=True)
         if prepared:
             shutil.copytree(prepared, self.data, copy_function=_copy)
+            self.atlas.search(limit=0)  # which migrates and indexes one that an older release prepared
 
     @cached_property
     def server(self):

@@ -27,6 +27,9 @@ class Examples(Inputs):
             f"elements; {self.changes:,} made-up changes, and {self.requests:,} to predict"
         )
 
+    def prepare(self) -> object:
+        return self.folder, self.pairs, self.trees, self.transformation, self.asked, self.predictor
+
     def _lines(self, name: str, seed: int, part=lambda pair: pair) -> Path:
         def write(file: Path) -> None:
             file.write_text(
@@ -40,7 +43,7 @@ class Examples(Inputs):
 
     @property
     def transformation(self) -> Path:
-        return self.prepared(f"{self.pairs.stem}.npz", lambda file: transform.learn(self.pairs).save(file))
+        return self.prepared("directory.npz", lambda file: transform.learn(self.pairs).save(file))
 
     def _history_of(self, number: int) -> Path:
         def write(file: Path) -> None:
@@ -85,7 +88,7 @@ _ROWS = (
         "train, one epoch",
         "train {folder} --out {out} --epochs 1",
         lambda a, i: learning.train(i.folder, out=i.out, epochs=1),
-        before=lambda i: (i.folder, import_module("umlatlas.classifier.training.runs")),
+        before=lambda i: import_module("umlatlas.classifier.training.runs"),
     ),
     Row("transform: learn", "transform learn {pairs} -o {out}", lambda a, i: transform.learn(i.pairs).save(i.out)),
     Row("transform: apply", "transform apply {transformation} {trees}", _transformed),

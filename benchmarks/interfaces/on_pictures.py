@@ -18,15 +18,19 @@ _IN_ONE_PLACE = 10
 
 class Pictures(Inputs):
     number = property(lambda self: self.sized(10, 200))
+    classes = property(lambda self: self.sized(1, 10))
     folder = property(lambda self: self.labelled(self.number))
-    few = property(lambda self: self.labelled(self.sized(1, 20), "class"))
+    few = property(lambda self: self.labelled(self.classes, "class"))
 
     def described(self) -> str:
         megabytes = sum(file.stat().st_size for file in files_in(self.folder)) / 1e6
         return (
             f"{self.number} real pictures ({megabytes:.1f} MB), {_IN_ONE_PLACE} to a repository or page. Rows marked * "
-            f"take class diagrams, {self.sized(1, 20)} of them"
+            f"take class diagrams, {self.classes} of them"
         )
+
+    def prepare(self) -> object:
+        return self._atlas_of(self.folder, False), self._atlas_of(self.few, False), self._atlas_of(self.few, True)
 
     def _atlas_of(self, folder: Path, text: bool) -> Path:
         def crawl(data: Path) -> None:
@@ -91,6 +95,7 @@ class Pictures(Inputs):
 
 
 def _afresh(needed: str):
+    """With no atlas, and that input ready."""
     return lambda inputs: (getattr(inputs, needed), inputs.start_from())
 
 
@@ -100,7 +105,7 @@ _ROWS = (
         "crawl a folder, no text",
         "crawl {folder} --no-text",
         lambda a, i: a.crawl(i.folder, text=False),
-        before=_afresh("folder"),
+        before=Pictures.start_from,
     ),
     Row(
         "crawl it again, by a schedule",
@@ -143,6 +148,6 @@ _ROWS = (
     Row("evaluate", "evaluate {folder}", lambda a, i: learning.evaluate(i.folder)),
     Row("read the text*", "read", lambda a, i: a.read(), before=Pictures.few_crawled),
     Row("read the models*", "read --models", lambda a, i: a.read(models=True), before=Pictures.few_read),
-    Row("extract*", "extract {few}", lambda a, i: a.extract(i.few), before=lambda i: i.few),
+    Row("extract*", "extract {few}", lambda a, i: a.extract(i.few)),
 )
 TABLE = Table("On pictures", Pictures, _ROWS)
