@@ -2,6 +2,7 @@
 
 import errno
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,16 @@ def test_while_the_index_is_down_all_but_search_still_answers(atlas, stage, serv
         assert owner.get(f"/api{DIAGRAM}").json()["similar"] is None
         assert owner.get("/api/overview").json()["diagrams"] is None
         assert [owner.get(path).status_code for path in ("/", DIAGRAM, "/overview")] == [503, 200, 200]
+
+
+def test_a_database_that_is_down_is_named_to_the_owner_alone(stage):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"postgresql://ada:hush@127.0.0.1:{deaf.getsockname()[1]}/atlas"
+        with Atlas(database_url=address) as cut_off, stage.showing(cut_off) as url, Client(url) as client:
+            answers = [client.get(path) for path in ("/", "/health")] + [client.get("/", headers={"Via": "1.1 proxy"})]
+    told = [(each.status_code, "UMLATLAS_DATABASE_URL" in each.text, "hush" in each.text) for each in answers]
+    assert told == [(503, True, False), (503, True, False), (503, False, False)]
 
 
 def test_a_catalog_that_takes_no_writes_says_what_to_do(atlas, stage):

@@ -80,7 +80,8 @@ def health(visit: Visit) -> Health:
 
 
 def has_atlas(visit: Visit) -> bool:
+    """One that is out of order counts, so that its own fault is told."""
     try:
         return visit.atlas.catalog is not None
-    except UsageError:
-        return False
+    except AtlasError as error:
+        return bool(visit.atlas.settings.database_url) or not isinstance(error, UsageError)
