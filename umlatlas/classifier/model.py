@@ -17,18 +17,21 @@ from umlatlas.imaging.picture import Grey
 from umlatlas.records import Verdict
 
 SHIPPED_MODEL = Path(__file__).parent / "uml.onnx"
+SHIPPED_IN_8_BITS = SHIPPED_MODEL.with_stem("uml-8bit")
+"""The one that runs. Training starts from the other."""
 MODEL_FILE = "model.onnx"
+_WHICH_MODEL = "Give the file or folder that `umlatlas train` wrote, or leave out --model."
 _CUDA = "CUDAExecutionProvider"
 
 
 class Classifier:
     def __init__(self, file: Path | None = None, device: str = "auto") -> None:
-        file = file or SHIPPED_MODEL
+        file = file or SHIPPED_IN_8_BITS
         file = file / MODEL_FILE if file.is_dir() else file
         if not file.is_file():
-            raise UsageError(f"There is no model at {file}.")
+            raise UsageError(f"There is no model at {file}. {_WHICH_MODEL}")
         weights = file.read_bytes()
-        self.version = f"{hashlib.sha256(weights).hexdigest()[:12]}"
+        self.version = hashlib.sha256(weights).hexdigest()[:12]
         on_gpu = device != "cpu" and _CUDA in onnxruntime.get_available_providers()
         if on_gpu:
             onnxruntime.preload_dlls()  # finds the CUDA libraries that pip installed
@@ -38,7 +41,7 @@ class Classifier:
             self._session = session(weights, providers)
             self.decision = Decision.from_json(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
         except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise UsageError(f"{file} is not a model written by `umlatlas train`.") from error
+            raise UsageError(f"{file} is not a model written by `umlatlas train`. {_WHICH_MODEL}") from error
         if device == "cuda" and _CUDA not in self._session.get_providers():
             raise UsageError(
                 "No CUDA runtime was found. Replace onnxruntime with onnxruntime-gpu, or use --device cpu."

@@ -78,12 +78,17 @@ def crawl(workspace: Workspace, job: Job, report: OnProgress) -> CrawlReport:
 
 
 def _run_spiders(workspace: Workspace, ledger: Ledger, report: OnProgress) -> None:
-    settings = ScrapySettings()
+    names, settings = sorted({_SPIDERS[kind] for kind in ledger.kinds}), ScrapySettings()
     settings.setmodule(scrapy_settings)
-    settings.setdict({"LOG_VERSIONS": [], "LOG_INSTALL_ROOT_HANDLER": False})
+    settings.setdict(
+        {
+            "LOG_VERSIONS": [],
+            "LOG_INSTALL_ROOT_HANDLER": False,
+            "SPIDER_MODULES": [f"umlatlas.crawler.spiders.{name}" for name in names],
+        }
+    )
     logging.getLogger().addHandler(logging.NullHandler())  # what Scrapy would log is in the report
     process, stop_asked = AsyncCrawlerProcess(settings), asyncio.Event()
-    names = sorted({_SPIDERS[kind] for kind in ledger.kinds})
     crawls = [process.crawl(name, workspace=workspace, ledger=ledger) for name in names]
 
     async def watch() -> None:

@@ -2,6 +2,8 @@
 
 from importlib.metadata import version
 
+from scrapy.settings import default_settings
+
 from umlatlas.imaging.formats import MAX_BYTES
 
 BOT_NAME = "umlatlas"
@@ -20,16 +22,12 @@ ITEM_PIPELINES = {
 # Scrapy's defaults open two control ports, read any local file, and trust any certificate.
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
-EXTENSIONS = dict.fromkeys(
-    ("scrapy.extensions.telnet.TelnetConsole", "scrapy.extensions.remote_control.RemoteControl"),
-)
 DOWNLOAD_HANDLERS = dict.fromkeys(("file", "data", "ftp", "s3"))
 DOWNLOAD_VERIFY_CERTIFICATES = True
 COOKIES_ENABLED = False
 
 ROBOTSTXT_OBEY = True
 DOWNLOADER_MIDDLEWARES = {
-    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "umlatlas.crawler.middlewares.politeness.Politeness": 560,
     "umlatlas.crawler.middlewares.addresses.PublicAddressesOnly": 760,
 }
@@ -47,3 +45,12 @@ RETRY_EXCEPTIONS = [  # Scrapy's list without time-outs: a response that trickle
     "scrapy.exceptions.DownloadFailedError",
     "scrapy.exceptions.ResponseDataLossError",
 ]
+
+
+def _without(components: dict[str, int], *modules: str) -> dict[str, int]:
+    return {path: order for path, order in components.items() if path.split(".")[-2] not in modules}
+
+
+# Scrapy imports even a component that is set to None, which for these takes a fifth of a second.
+EXTENSIONS_BASE = _without(default_settings.EXTENSIONS_BASE, "telnet", "remote_control")
+DOWNLOADER_MIDDLEWARES_BASE = _without(default_settings.DOWNLOADER_MIDDLEWARES_BASE, "cookies", "robotstxt")

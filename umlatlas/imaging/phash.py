@@ -1,4 +1,4 @@
-"""The perceptual hash, bit for bit as `imagehash.phash` gives it, in a third of the time."""
+"""The perceptual hash, bit for bit as `imagehash.phash` gives it, in under half the time."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,17 +24,19 @@ def phash(grey: Grey) -> int:
 
 def _narrowed(grey: Grey) -> Grey:
     """The first pass of Pillow's resize, which is nearly all of its time, as exact products of matrices."""
-    weights, sums = _weights(width := grey.shape[1]), np.full((len(grey), _SIDE), _WHOLE / 2)
+    is_new = np.append(True, (grey[1:] != grey[:-1]).any(1))  # a diagram repeats half its rows
+    rows, weights = grey[is_new], _weights(width := grey.shape[1])
+    sums = np.full((len(rows), _SIDE), _WHOLE / 2)
     for left in range(0, width, _STRIP):
         strip = slice(left, left + _STRIP)
         reached = slice(max(left * _SIDE // width - _LOBES, 0), strip.stop * _SIDE // width + _LOBES + 1)
-        sums[:, reached] += grey[:, strip].astype(np.float64) @ weights[reached, strip].T
-    return np.asarray((sums / _WHOLE).clip(0, 255), np.uint8)
+        sums[:, reached] += rows[:, strip].astype(np.float64) @ weights[strip, reached]
+    return np.asarray((sums / _WHOLE).clip(0, 255), np.uint8)[is_new.cumsum() - 1]
 
 
 def _weights(width: int) -> NDArray[np.float64]:
     scale = width / _SIDE
-    offsets = (np.arange(width) + 0.5 - (np.arange(_SIDE)[:, None] + 0.5) * scale) / scale
+    offsets = (np.arange(width)[:, None] + 0.5 - (np.arange(_SIDE) + 0.5) * scale) / scale
     weights, is_near = np.zeros_like(offsets), np.abs(offsets) < _LOBES
     weights[is_near] = np.sinc(offsets[is_near]) * np.sinc(offsets[is_near] / _LOBES)
-    return np.rint(weights * (_WHOLE / weights.sum(1, keepdims=True)))
+    return np.rint(weights * (_WHOLE / weights.sum(0)))

@@ -60,7 +60,8 @@ class Pictures:
             return self._describer.describe(example).result()
         except UnreadableImage as error:
             raise UsageError(
-                f"Cannot search by {example if isinstance(example, Path) else 'that file'}: {error}."
+                f"Cannot search by {example if isinstance(example, Path) else 'that file'}: {error}. "
+                "Give a picture, or the id of a diagram."
             ) from error
 
     def close(self) -> None:

@@ -16,7 +16,7 @@ from umlatlas.imaging.formats import files_under, has_image_name
 from umlatlas.labels import LABELS, NOT_UML, REJECTED, label_spelling
 from umlatlas.records import Diagram
 from umlatlas.settings import Settings, cache_folder
-from umlatlas.spreadsheet import read_table
+from umlatlas.spreadsheet import read_table, reading
 
 TRAIN, VALIDATION, TEST = "train", "validation", "test"
 _SPLITS = {"": "", "train": TRAIN, "training": TRAIN, "test": TEST, "testing": TEST}
@@ -39,9 +39,14 @@ def load_examples(places: Sequence[Path], settings: Settings) -> list[Example]:
     examples: dict[Path, Example] = {}
     for example in (example for place in places for example in _examples_in(place, settings)):
         if (first := examples.setdefault(example.path, example)).label != example.label:
-            raise UsageError(f"{example.path} is labelled both {first.label!r} and {example.label!r}.")
+            raise UsageError(
+                f"{example.path} is labelled both {first.label!r} and {example.label!r}. Delete one of them."
+            )
     if not any(example.label for example in examples.values()):
-        raise UsageError(f"There are no labelled pictures in {', '.join(map(str, places))}.")
+        raise UsageError(
+            f"There are no labelled pictures in {', '.join(map(str, places))}. Name a labels.csv with path and label, "
+            "or a folder with a folder for each label. In an atlas, give labels with `umlatlas label` first."
+        )
     return list(examples.values())
 
 
@@ -67,7 +72,9 @@ def _from_table(table: Path) -> list[Example]:
         typed = row["path"].replace("\\", "/")
         spellings = (typed, unicodedata.normalize("NFC", typed), unicodedata.normalize("NFD", typed))
         if not (path := next((file.resolve() for each in spellings if (file := table.parent / each).is_file()), None)):
-            raise UsageError(f"{table}, line {line}: there is no file {table.parent / typed}.")
+            raise UsageError(
+                f"{table}, line {line}: there is no file {table.parent / typed}. Paths count from the table's folder."
+            )
         if (split := _SPLITS.get(row.get("split", "").lower())) is None:
             raise UsageError(f"{table}, line {line}: the split must be train, validation or test, not {row['split']}.")
         author = row.get("author", "").casefold() or str(path)
@@ -84,7 +91,7 @@ def _from_export(listing: Path) -> Iterator[Example]:
                 yield Example(file, label, row["owner"] or row["family"], _SPLITS[row["split"]])
             except (ValueError, LookupError, TypeError):
                 raise UsageError(
-                    f"{listing}, line {number}: this is not a row as `umlatlas export` writes it."
+                    f"{listing}, line {number}: this is not a row as `umlatlas export` writes it. Export again."
                 ) from None
 
 
@@ -137,7 +144,8 @@ def _taught_as(diagram: Diagram) -> str:
 
 
 def _refuse(error: OSError) -> None:
-    raise UsageError(f"Cannot read {error.filename}: {error.strerror}.")
+    with reading(error.filename):
+        raise error
 
 
 def _label(typed: str, where: str) -> str:
@@ -173,7 +181,7 @@ def chosen_for(recipe: Recipe, examples: list[Example]) -> list[Example]:
 
         chosen = list(filter(has_room, chosen))
     if len(label_order(chosen)) < 2 and not recipe.teachers:
-        raise UsageError("Training needs pictures of at least two labels, outside the test split.")
+        raise UsageError("Training needs pictures of at least two labels, outside the test split. Label more.")
     return chosen
 
 

@@ -39,7 +39,7 @@ def starting_network(recipe: Recipe, labels: Sequence[str]) -> Network:
 def teacher_network(file: Path, labels: Sequence[str]) -> Network:
     saved = load_weights(file)
     if unknown := set(labels) - set(saved.labels):
-        raise UsageError(f"The teacher {file} does not know the labels {', '.join(sorted(unknown))}.")
+        raise UsageError(f"The teacher {file} does not know the labels {', '.join(sorted(unknown))}. Choose another.")
     return _restored(file, saved, labels, saved.architecture, drop_path=0)
 
 
@@ -63,14 +63,14 @@ def _restored(file: Path, saved: Weights, labels: Sequence[str], architecture: s
 def _created(architecture: str, outputs: int, pretrained: bool, drop_path: float) -> Any:
     if (model := gosala_network(architecture, outputs)) is None:
         if not timm.is_model(architecture):
-            raise UsageError(f"timm has no backbone called {architecture!r}.")
+            raise UsageError(f"timm has no backbone called {architecture!r}. `timm.list_models()` lists them.")
         options: dict[str, Any] = {"dynamic_img_size": True} if architecture.startswith(("vit", "deit", "eva")) else {}
         if any(family in architecture for family in ("mobilenet", "efficientnet", "convnext", "vit")):
             options["drop_path_rate"] = drop_path
         try:
             model = timm.create_model(architecture, pretrained, num_classes=outputs, in_chans=1, **options)
         except (OSError, RuntimeError) as error:
-            raise AtlasError(f"Cannot get the public weights of {architecture}: {error}") from error
+            raise AtlasError(f"Cannot get the public weights of {architecture}: {error}. Check the network.") from error
     speed_up_depthwise(model)
     return model.to(memory_format=torch.channels_last)
 

@@ -43,7 +43,9 @@ def train(
     taught = [each for each in examples if each.split == data.TRAIN]
     held = [each for each in examples if each.split == data.VALIDATION and each.label]
     if not taught:
-        raise UsageError("Every picture is in the validation or test split, so there is nothing to train on.")
+        raise UsageError(
+            "Every picture is in the validation or test split, so there is nothing to train on. Put some in train."
+        )
     fitter = Fitter(recipe, labels, pages, settings)
     _claim(folder, recipe, [(pages[each.path].stem, each.label, each.split) for each in examples])
     fitter.fit(taught, held, folder, on_progress)
@@ -66,11 +68,11 @@ def cross_validate(
     labels, answers = _labels(examples, recipe), []
     splitter = StratifiedGroupKFold(folds, shuffle=True, random_state=recipe.seed)
     if len({each.author for each in examples}) < folds:
-        raise UsageError(f"{folds} folds need pictures by at least {folds} authors.")
+        raise UsageError(f"{folds} folds need pictures by at least {folds} authors. Lower --folds.")
     try:
         splits = list(splitter.split(examples, [each.label for each in examples], [each.author for each in examples]))
     except ValueError as error:
-        raise UsageError(f"There are too few pictures for {folds} folds.") from error
+        raise UsageError(f"There are too few pictures for {folds} folds. Lower --folds.") from error
     fitter, decision = Fitter(recipe, labels, pages, settings), uncalibrated(recipe, labels)
     for taught, held in ([[examples[at] for at in part] for part in split] for split in splits):
         if held:

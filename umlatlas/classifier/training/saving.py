@@ -35,7 +35,7 @@ def load_weights(file: Path) -> Weights:
     """From a model that `train` wrote, or from ARCHITECTURE.anything.safetensors with the 23 labels."""
     file = file / MODEL_FILE if file.is_dir() else file
     if not file.is_file():
-        raise UsageError(f"There is no file {file}.")
+        raise UsageError(f"There is no file {file}. Give a model that `umlatlas train` wrote, or its folder.")
     try:
         if file.suffix == ".safetensors":
             return Weights(safetensors.torch.load_file(file), file.name.partition(".")[0], LABELS, None)
@@ -72,7 +72,7 @@ def write_onnx(model: nn.Module, probe: Tensor, about: dict[str, str], file: Pat
     assert program is not None
     _tidy(program.model)
     proto = program.model_proto
-    _store_in_half_precision(proto.graph)
+    store_in_half_precision(proto.graph)
     helper.set_model_props(proto, about)
     write_whole(file, proto.SerializeToString())
 
@@ -88,7 +88,7 @@ def _tidy(model: object) -> None:
         step(model)  # type: ignore[arg-type]
 
 
-def _store_in_half_precision(graph: onnx.GraphProto) -> None:
+def store_in_half_precision(graph: onnx.GraphProto) -> None:
     """Halves the file. The runtime widens the weights again when it loads them."""
     widenings = []
     for weight in graph.initializer:

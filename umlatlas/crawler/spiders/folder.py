@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from os.path import lexists
+from os.path import exists, lexists
 from pathlib import Path
 
 from umlatlas.catalog.places import remembered
@@ -24,7 +24,8 @@ class FolderSpider(AtlasSpider):
 
     async def read(self, visit: Visit) -> None:
         location = Path(visit.source.location)
-        if not location.exists():  # not "missing", which would mark its images as gone: a disk may be unmounted
+        # Not "missing", which would mark its images as gone: a disk may be unmounted.
+        if not exists(location):  # noqa: PTH110  (Path's raises for a name that is too long)
             raise UnreadableSource("no such file or folder (a web address starts with https://)")
         closed_folders: list[OSError] = []
         if location.is_dir():
