@@ -180,3 +180,15 @@ def test_a_purge_leaves_nothing_of_removed_documents_on_disk(index, other, tmp_p
         "elsewhere": 1,
         "frobozznew": 1,
     }
+
+
+def test_a_long_query_does_not_hold_up_a_short_one(tmp_path):
+    def meanwhile():
+        put(index, document("a", "order"))
+        found.append(ThreadPoolExecutor().submit(matching, index, "order").result(timeout=60))
+
+    found = []
+    (tmp_path / layout.INDEX).write_text("damaged, so that the long query calls `refill` in its turn")
+    with closing(EmbeddedIndex(tmp_path, refill=meanwhile)) as index:
+        matching(index, " ".join(f"word{number}" for number in range(50)))
+    assert found == ["a"]

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from umlatlas import layout
+from umlatlas.catalog.locks import FileLocks
+from umlatlas.errors import AtlasError
 from umlatlas.indexer.embedded.answer import Answer
 from umlatlas.indexer.embedded.file import IndexFile, in_turn
 from umlatlas.indexer.embedded.mirror import Mirror
@@ -16,14 +18,27 @@ from umlatlas.indexer.embedded.writing import purge, take_in
 from umlatlas.indexer.interface import START, Document, Found, Position, Query
 
 T = TypeVar("T")
+_MANY_TERMS = 12
+_REBUILDING = "index-rebuilding"
+
+
+class _Lane:
+    """Searches take turns with a mirror. Long ones have their own, so that they hold up only each other."""
+
+    def __init__(self) -> None:
+        self.turn = threading.Lock()
+        self.mirror: Mirror | None = None
 
 
 class EmbeddedIndex:
     def __init__(self, folder: Path, refill: Callable[[], object] = lambda: None) -> None:
         """`refill` brings it up to date. A search that finds the file damaged empties it, refills, and looks again."""
         self._folder, self._file, self._refill = folder, IndexFile(folder), refill
-        self._mirror: Mirror | None = None
-        self._searching = threading.Lock()
+        self._short, self._long = _Lane(), _Lane()
+        if (left := folder / layout.NEW_INDEX).exists():  # a killed rebuilding may have got too far to be done again
+            with suppress(AtlasError), FileLocks(folder / layout.LOCKS).trying(_REBUILDING) as has_died:
+                if has_died:
+                    shutil.rmtree(left, ignore_errors=True)
 
     def position(self) -> Position:
         with suppress(UnusableIndex), self._file.transaction() as (_, state):
@@ -57,7 +72,7 @@ class EmbeddedIndex:
 
     @contextmanager
     def _nobody_rebuilding(self) -> Iterator[Path]:
-        with in_turn(self._folder, "index-rebuilding"):
+        with in_turn(self._folder, _REBUILDING):
             shutil.rmtree(folder := self._folder / layout.NEW_INDEX, ignore_errors=True)  # left by a killed process
             yield folder
 
@@ -71,22 +86,23 @@ class EmbeddedIndex:
         return self._answered(query, lambda answer: answer.hits(answer.total, 0))
 
     def _answered(self, query: Query, read: Callable[[Answer], T]) -> T:
-        with self._searching:
+        lane = self._long if len(query.terms) + len(query.excluded) > _MANY_TERMS else self._short
+        with lane.turn:
             with suppress(UnusableIndex):
-                return self._answer(query, read)
+                return self._answer(lane, query, read)
             self._refill()
-            return self._answer(query, read)
+            return self._answer(lane, query, read)
 
-    def _answer(self, query: Query, read: Callable[[Answer], T]) -> T:
+    def _answer(self, lane: _Lane, query: Query, read: Callable[[Answer], T]) -> T:
         with self._file.transaction() as (connection, state):
-            mirror, self._mirror = self._mirror, None  # an interruption could leave it half up to date
+            mirror, lane.mirror = lane.mirror, None  # an interruption could leave it half up to date
             if not mirror or mirror.epoch != state.epoch:
                 mirror = Mirror(state.epoch)
             mirror.catch_up(connection, state.version)
             answer = Answer(connection, mirror, query)
-            self._mirror = mirror
+            lane.mirror = mirror
             return read(answer)
 
     def close(self) -> None:
-        self._mirror = None
+        self._short.mirror = self._long.mirror = None
         self._file.close()
