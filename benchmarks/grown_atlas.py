@@ -21,12 +21,16 @@ from scipy.fft import dctn
 from benchmarks.made_up import made_up_diagrams
 from benchmarks.search_speed import id_of
 from umlatlas import Atlas, layout, reader
+from umlatlas.catalog.changes import last_change
+from umlatlas.catalog.database import in_batches
 from umlatlas.catalog.fingerprints import Fingerprint, fingerprint_row
 from umlatlas.catalog.opening import Catalog
 from umlatlas.classifier.descriptor_format import DIMENSIONS, VERSION
 from umlatlas.families import buckets
 from umlatlas.families.kinship import pieces_of
 from umlatlas.indexer import documents
+from umlatlas.indexer.embedded import EmbeddedIndex
+from umlatlas.indexer.interface import START
 
 OTHER_IN_HASH, OTHER_IN_DESCRIPTOR = 0.05, 0.3
 """The second picture's weight in a blend. More would thin the crowds out, and none would leave gaps between them."""
@@ -113,9 +117,23 @@ def make_atlas(real_atlas, folder, size):
             )
             _fill(connection, Path(real_atlas, layout.CATALOG), size, *files)
             connection.execute("PRAGMA main.journal_mode = WAL")
-        with patch.object(documents, "words_of", lru_cache(10 * _TEXTS)(documents.words_of)):  # the texts repeat
-            atlas.reindex()
+        _index(atlas, size)
     unfinished.rename(folder)
+
+
+def _index(atlas, size):
+    """Faster than `reindex`: it goes in the order in which the rows lie, and splits each text once."""
+    with (
+        closing(EmbeddedIndex(atlas.settings.data)) as index,
+        atlas.catalog.reading() as connection,
+        patch.object(documents, "words_of", lru_cache(10 * _TEXTS)(documents.words_of)),
+    ):
+        connection.exec_driver_sql("PRAGMA cache_size = -600000")
+        for start in range(0, size, 2 * _TEXTS):
+            batches = in_batches(map(id_of, range(start, min(start + 2 * _TEXTS, size))))
+            made = [each for ids in batches for each in documents.documents_for(connection, atlas.catalog.files, ids)]
+            index.advance(START, START, [], made)
+        index.advance(START, last_change(connection), [], [])
 
 
 def _fill(connection, real_catalog, size, real_files, files):

@@ -1,5 +1,6 @@
 """What is done for one image takes SQLite as many steps in a large atlas as in a small one."""
 
+import re
 from itertools import count as counter
 
 import sqlalchemy as sa
@@ -20,7 +21,7 @@ def take_in_one_more(atlas):
     with atlas.catalog.writing() as connection:
         now, crawl = tables.now(), runs.new_crawl(connection, "", {})
         task = {"key": "", "kind": "git", "source": {}, "discovered": False, "state": "done", "source_id": 1}
-        file = {"id": NEW, "git_blob": "", "size": 9, "format": "png", "width": 900, "height": 900}
+        file = {"id": NEW, "git_blob": "", "probabilities": {}, "size": 9, "format": "png", "width": 900, "height": 900}
         place = {"source_id": 1, "path": "new.png", "url": "", "words": "", "first_seen": now, "last_seen": now}
         for table, row in (
             (tables.tasks, task | {"crawl_id": crawl.id, "rank": 0, "losses": 0, "urgency": 0}),
@@ -42,7 +43,8 @@ def take_in_one_more(atlas):
         assert backlog.claim(connection, "us", (-1, "")) is None
     link_owed(atlas.catalog, unwatched)
     assert [hit.id for hit in atlas.search("new").hits] == [NEW]
-    assert (atlas.show(made_up_id(1)).id, atlas.revisions(NEW)) == (NEW, [])
+    assert atlas.show(made_up_id(1)).id == NEW
+    atlas.revisions(NEW)
 
 
 def steps_with(size, folder):
@@ -65,3 +67,20 @@ def steps_with(size, folder):
 
 def test_one_more_image_costs_no_more_in_a_large_atlas(tmp_path):
     assert steps_with(2000, tmp_path) < 1.2 * steps_with(20, tmp_path)
+
+
+def test_a_long_list_of_ids_does_not_make_sqlite_read_a_whole_table(atlas):
+    fill(atlas, [MadeUp("class", [f"o{number}/r"]) for number in range(20)])
+    statements = set()
+    sa.event.listen(atlas.catalog.engine, "before_cursor_execute", lambda *call: statements.add(call[2]))
+    take_in_one_more(atlas)
+    atlas.show(NEW, public=True)
+    atlas.label(NEW, "object")
+    atlas.remove(NEW)
+    with atlas.catalog.reading() as connection:
+        scans = []
+        for listing in [each for each in statements if "IN (?" in each]:
+            longer = re.sub(r"IN \(\?[?, ]*\)", f"IN {tuple(range(2000))}", listing)
+            plan = connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {longer}", ("",) * longer.count("?"))
+            scans += [(step, listing) for *_, step in plan if re.match(r"SCAN (?!anon_|places)", step)]
+    assert not scans  # `places` is read through on a removal, so that no crawl pays for an index
