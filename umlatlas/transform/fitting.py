@@ -1,14 +1,13 @@
 """What the two recipes' training shares."""
 
-import logging
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import torch
-from lightning import LightningModule, Trainer
+from lightning import LightningModule
 
+from umlatlas.classifier.training.loop import quiet_trainer
 from umlatlas.transform.storage import Weights
 
 
@@ -26,19 +25,7 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 def fit(module: LightningModule, batches: Iterable[Any], steps: int) -> None:
-    logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
-    trainer = Trainer(
-        accelerator="cpu",
-        max_steps=steps,
-        gradient_clip_val=1,
-        logger=False,
-        enable_checkpointing=False,
-        enable_progress_bar=False,
-        enable_model_summary=False,
-    )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="lightning")
-        trainer.fit(module, batches)
+    quiet_trainer(accelerator="cpu", max_steps=steps, gradient_clip_val=1, logger=False).fit(module, batches)
 
 
 def weights_of(module: torch.nn.Module) -> Weights:
