@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 import redis
@@ -29,6 +30,8 @@ from tests.support import (
 )
 from umlatlas import Atlas
 from umlatlas.catalog.tables import metadata
+from umlatlas.crawler.beginning import begin_run
+from umlatlas.crawler.plan import job_for
 from umlatlas.errors import AtlasError, UsageError
 
 
@@ -40,7 +43,7 @@ def atlas(cluster, github, tmp_path):
 
 def alone(tmp_path):
     local = Atlas(tmp_path / "alone")
-    local.settings = local.settings.model_copy(update={"database_url": None, "files_url": None})
+    local.settings = replace(local.settings, database_url=None, files_url=None)
     return local
 
 
@@ -88,10 +91,14 @@ def test_two_workers_one_of_them_killed_make_the_same_atlas_as_one_process(atlas
                 "SELECT count(DISTINCT holder) FROM tasks WHERE state = 'working'"
             ).scalar()
 
+    answer, both_at_work = github.answer, threading.Event()  # or else the quicker to start could do it all
+    github.answer = lambda request: both_at_work.wait() and answer(request)
     github.latency, github.hits = 0.3, []
     with worker("a") as first, worker("b") as second:
         assert cli("crawl", *names, "--queue").status == 0
-        wait_for(lambda: holders() == 2 and atlas.runs(1)[0].visited > 8)
+        wait_for(lambda: holders() == 2)
+        both_at_work.set()
+        wait_for(lambda: atlas.runs(1)[0].visited > 8)
         kill(first)
         github.latency = 0
         assert (finished(atlas).outcome, atlas.runs(1)[0].visited) == ("done", 60)
@@ -132,7 +139,7 @@ def test_workers_share_githubs_limits(atlas, github):
 
 
 def test_a_crawl_outlasts_a_stopped_worker_and_a_redis_that_forgets(atlas, serve, cluster):
-    site = serve({"/a.png": [(429, {"Retry-After": 300}, b""), SEQUENCE]})
+    site = serve({"/a.png": [(429, {"Retry-After": 300}, b""), SEQUENCE], "/b.png": CLASSES})
     atlas.enqueue(f"{site.url}/a.png")
     with worker("a") as first:
         wait_for(lambda: "/a.png" in site.asked_for())
@@ -142,6 +149,8 @@ def test_a_crawl_outlasts_a_stopped_worker_and_a_redis_that_forgets(atlas, serve
         broker.flushdb()
     with worker("b"):
         assert (finished(atlas).outcome, atlas.stats().kept) == ("done", 1)
+        begin_run(atlas.catalog, job_for(atlas.settings, [f"{site.url}/b.png"], {"text": False}), holder=None)
+        assert (finished(atlas).outcome, atlas.stats().kept) == ("done", 2)  # though its message was never sent
 
 
 @pytest.mark.parametrize(

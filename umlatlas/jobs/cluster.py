@@ -5,9 +5,11 @@ the next, and answers with a shift of claiming sources. So a message that is del
 """
 
 import logging
+import math
+import threading
 import time
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from typing import Any, get_args
 
 from umlatlas.catalog import runs
@@ -26,14 +28,16 @@ from umlatlas.pipelines.read import recover_readings
 from umlatlas.records import Run, unwatched
 from umlatlas.settings import Settings
 
+INSTEAD_OF_A_PASSWORD = "It would be stored in the catalog. Use GITHUB_TOKEN or an SSH key."
 _TASK = "umlatlas.shift"
 _SECONDS_WHEN_IDLE, _SECONDS_AFTER_AN_ERROR = 0.5, 10
+_SECONDS_OF_SILENCE = 5
 _log = logging.getLogger("umlatlas")
 
 
 def check_settings(settings: Settings) -> None:
     if unset := [name for name in ("database_url", "files_url", "broker_url") if not getattr(settings, name)]:
-        names = " and ".join(f"UMLATLAS_{name.upper()}" for name in unset)
+        names = ", ".join(f"UMLATLAS_{name.upper()}" for name in unset)
         raise UsageError(f"A cluster needs {names}. See docs/cluster.md.")
     need_extra("cluster", "celery", "redis")
 
@@ -41,7 +45,7 @@ def check_settings(settings: Settings) -> None:
 def enqueue(job: Job) -> Run:
     check_settings(job.settings)
     if any(source.credentials for source in job.sources):
-        raise UsageError("A URL with a password cannot be queued, since workers would read it from the catalog.")
+        raise UsageError(f"A URL with a password cannot be queued. {INSTEAD_OF_A_PASSWORD}")
     with closing(Catalog(job.settings, create=True)) as catalog, _celery(job.settings, catalog) as app:
         run_id = begin_run(catalog, job, holder=None)
         _announce(app, run_id)
@@ -53,26 +57,73 @@ def enqueue(job: Job) -> Run:
 def work(settings: Settings) -> None:
     """Until SIGTERM or Ctrl-C, on which the sources in hand go back to the queue."""
     check_settings(settings)
+    from celery.signals import after_setup_logger
     from celery.worker import state
 
     with closing(Catalog(settings, create=True)) as catalog, _celery(settings, catalog) as app:
+        reminder = _Reminder(app, catalog)
 
         @app.task(name=_TASK)  # type: ignore[untyped-decorator]
         def shift(run_id: int) -> None:
             try:
-                if run := _passed_on(run_id, app, catalog):
-                    _take_a_shift(run, catalog, settings, lambda: state.should_stop is not None)
+                with reminder.hushed():
+                    if run := _passed_on(run_id, app, catalog):
+                        _take_a_shift(run, catalog, settings, lambda: state.should_stop is not None)
             except AtlasError as error:
-                _log.error("%s Trying again in %d s.", error, _SECONDS_AFTER_AN_ERROR)
+                _log.error("%s This worker tries again by itself in %d s.", error, _SECONDS_AFTER_AN_ERROR)
                 time.sleep(_SECONDS_AFTER_AN_ERROR)
 
-        with catalog.reading() as connection:  # in case Redis has lost them
-            for run in runs.open_runs(connection):
-                if not run.holder:
-                    _announce(app, run.id)
-        app.worker_main(
-            ["--quiet", "worker", "--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
-        )
+        after_setup_logger.connect(_log_outages_briefly)
+        with closing(reminder):
+            app.worker_main(
+                ["--quiet", "worker", "--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+            )
+
+
+class _Reminder:
+    """Redis forgets in a restart, and a message can die with a worker. So one that hears nothing sends them again."""
+
+    def __init__(self, app: Any, catalog: Catalog) -> None:
+        self._app, self._catalog, self._stop = app, catalog, threading.Event()
+        self._announce_all()
+        self._silent_since = time.monotonic()
+        threading.Thread(target=self._watch, name="reminder", daemon=True).start()
+
+    @contextmanager
+    def hushed(self) -> Iterator[None]:
+        self._silent_since = math.inf
+        try:
+            yield
+        finally:
+            self._silent_since = time.monotonic()
+
+    def _watch(self) -> None:
+        while not self._stop.wait(_SECONDS_OF_SILENCE):
+            if time.monotonic() - self._silent_since > _SECONDS_OF_SILENCE:
+                with suppress(AtlasError):
+                    self._announce_all()
+
+    def _announce_all(self) -> None:
+        with self._catalog.reading() as connection:
+            queued = [run.id for run in runs.open_runs(connection) if not run.holder]
+        for run_id in queued:
+            _announce(self._app, run_id)
+
+    def close(self) -> None:
+        self._stop.set()
+
+
+def _log_outages_briefly(logger: logging.Logger, **_: object) -> None:
+    from kombu.exceptions import OperationalError
+    from redis import RedisError
+
+    def without_traceback(record: logging.LogRecord) -> bool:
+        if record.exc_info and isinstance(record.exc_info[1], RedisError | OperationalError):
+            record.exc_info = None
+        return True
+
+    for handler in logger.handlers:
+        handler.addFilter(without_traceback)
 
 
 def _passed_on(run_id: int, app: Any, catalog: Catalog) -> Row | None:
@@ -138,4 +189,5 @@ def _announce(app: Any, run_id: int) -> None:
     try:
         app.send_task(_TASK, (run_id,))
     except OperationalError as error:
-        raise AtlasError(f"Cannot reach Redis: {error} The same command queues the crawl once it is back.") from error
+        remedy = "See that it is up. The crawl is on record, and goes on once a worker reaches Redis again."
+        raise AtlasError(f"Cannot reach Redis: {error} {remedy}") from error

@@ -36,7 +36,7 @@ def next_due(expression: str, timezone: str, after: datetime) -> datetime:
         raise UsageError(f"{expression!r} is not a cron expression. {hint}.") from error
     start = (after + timedelta(seconds=1)).replace(tzinfo=UTC)
     if not (times := [time for trigger in triggers if (time := trigger.get_next_fire_time(None, start))]):
-        raise UsageError(f"{expression!r} never falls due.")
+        raise UsageError(f"{expression!r} never falls due. Check the day and the month.")
     due: datetime = min(time.astimezone(UTC) for time in times)
     return due.replace(tzinfo=None)
 

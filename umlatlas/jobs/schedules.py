@@ -18,7 +18,7 @@ from umlatlas.catalog.tables import Row, now, schedules, stamp
 from umlatlas.crawler.launch import run_crawl
 from umlatlas.crawler.plan import Plan, job_for, several, shaped_by, shaping_options
 from umlatlas.crawler.sources import parse_source
-from umlatlas.errors import AtlasError, UsageError
+from umlatlas.errors import AtlasError, NotFound, UsageError
 from umlatlas.jobs import cluster
 from umlatlas.jobs.cron import next_due
 from umlatlas.records import CrawlReport, OnProgress, Run, Schedule, StrPath, unwatched
@@ -42,7 +42,7 @@ class Schedules:
         if not re.fullmatch(r"\w[\w .-]{0,63}", name):
             raise UsageError("A schedule's name has up to 64 letters, digits, spaces, dots and dashes.")
         if any(source.credentials for source in job_for(self._settings, sources, plan).sources):
-            raise UsageError("A URL with a password cannot be scheduled, since it would be stored in the atlas.")
+            raise UsageError(f"A URL with a password cannot be scheduled. {cluster.INSTEAD_OF_A_PASSWORD}")
         if queue:
             cluster.check_settings(self._settings)
         timezone = timezone or get_localzone_name() or "UTC"
@@ -84,7 +84,7 @@ class Schedules:
         """Now, whether or not it is due."""
         with closing(Catalog(self._settings)) as catalog, catalog.locks.trying(_lock(name)) as is_ours:
             if not is_ours:
-                raise AtlasError(f"{name} is running already.")
+                raise AtlasError(f"{name} is running already. Wait for it; `umlatlas stats` shows how far it is.")
             return self._run(catalog, _named(catalog, name), on_progress)
 
     def run_due(self, on_progress: OnProgress = unwatched) -> Iterator[Run]:
@@ -130,7 +130,7 @@ def _rows(catalog: Catalog, condition: sa.ColumnElement[bool]) -> list[Row]:
 
 def _named(catalog: Catalog, name: str) -> Row:
     if not (rows := _rows(catalog, schedules.c.name == name)):
-        raise UsageError(f"There is no schedule called {name}. `umlatlas schedule list` shows them.")
+        raise NotFound(f"There is no schedule called {name}. `umlatlas schedule list` shows them.")
     return rows[0]
 
 
