@@ -14,7 +14,7 @@ from contextlib import ExitStack, chdir, contextmanager
 from importlib import import_module
 from pathlib import Path
 
-from faults.case import Case, Failed, Skipped
+from faults.case import Case, Failed, Skipped, expect
 from umlatlas.cli.output import print_table
 from umlatlas.settings import usable_cores
 
@@ -31,6 +31,7 @@ def main() -> int:
     if unknown := set(asked.groups) - set(GROUPS):
         parser.error(f"there is no group {min(unknown)}; choose from {', '.join(GROUPS)}")
     home = Path(tempfile.mkdtemp(prefix="umlatlas-faults-"))
+    sys.setswitchinterval(0.0005)  # or a thread that compares atlases would make one that times a kill late
     with _isolated(home):
         counts = _run(asked.groups or GROUPS, asked.only, home)
     total = sum(counts.values(), Counter[str]())
@@ -71,9 +72,7 @@ def _run(groups: Iterable[str], only: str, home: Path) -> dict[tuple[str, str], 
         try:
             for group in groups:
                 (folder := home / group).mkdir()
-                cases = [
-                    each for each in import_module(f"faults.{group}").cases(folder, ending) if only in _title(each)
-                ]
+                cases = _cases_of(group, only, folder, ending)
                 for needs in ("patience", "a core", "quiet"):
                     begun = [(each, pools[needs].submit(_judge, each, folder)) for each in cases if each.needs == needs]
                     for case, verdict in begun:
@@ -85,10 +84,19 @@ def _run(groups: Iterable[str], only: str, home: Path) -> dict[tuple[str, str], 
                 pool.shutdown(cancel_futures=True)
 
 
+def _cases_of(group: str, only: str, folder: Path, ending: ExitStack) -> list[Case]:
+    try:
+        return [each for each in import_module(f"faults.{group}").cases(folder, ending) if only in _title(each)]
+    except Failed as failure:  # the other groups still run
+        why = str(failure)
+        return [Case("its preparation", group, lambda _: expect(False, why))]
+
+
 def _judge(case: Case, group_folder: Path) -> str:
     folder, verdict, why = Path(tempfile.mkdtemp(dir=group_folder)), "passed", ""
     try:
-        case.run(folder)
+        if isinstance(remark := case.run(folder), str):
+            why = f": {remark}"
     except Skipped as reason:
         verdict, why = "skipped", f": {reason}"
     except Exception as error:

@@ -20,7 +20,7 @@ class Case:
     """Its row in the table, which cases may share."""
     name: str
     run: Callable[[Path], object]
-    """Given an empty folder. It passes unless it raises."""
+    """Given an empty folder. It passes unless it raises, and may return a remark for the log."""
     needs: Literal["a core", "quiet", "patience"] = "a core"
     """One that is timed runs with no other at work. One that mostly waits runs beside all the rest."""
 

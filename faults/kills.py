@@ -94,33 +94,37 @@ def _rehearse(work: _Work, folder: Path) -> tuple[State, float]:
     with work.job.start(folder) as command:
         command.until(partial(work.is_under_way, folder))
         clock, seconds = _CpuClock(command), 0.0
-        while not command.has_reported and work.is_under_way(folder):
-            seconds = clock.seconds()
+        while not command.has_reported:
+            now = clock.seconds()
+            seconds = now if work.is_under_way(folder) else seconds
             time.sleep(0.002)
         command.succeeds()
     return work.job.state(folder), seconds
 
 
-def _kill(work: _Work, rehearsal: Callable[[], tuple[State, float]], share: float, victim: str, folder: Path) -> None:
+def _kill(work: _Work, rehearsal: Callable[[], tuple[State, float]], share: float, victim: str, folder: Path) -> str:
     wanted, seconds = rehearsal()
     for tries in range(_MOST_TRIES):  # one that comes too late does not count, and the next comes sooner
         work.job.prepare(folder)
         with work.job.start(folder) as command:
-            if _strike(work, command, share * seconds * 0.85**tries, victim, folder):
+            if (struck := _strike(work, command, share * seconds * 0.85**tries, victim, folder)) is not None:
                 break
     else:
         raise Failed("no kill fell inside the work")
     work.job.expect_recovery(folder, wanted)
+    return f"it fell after {struck:.3f} of {seconds:.3f} CPU s"
 
 
-def _strike(work: _Work, command: Command, moment: float, victim: str, folder: Path) -> bool:
+def _strike(work: _Work, command: Command, moment: float, victim: str, folder: Path) -> float | None:
+    """The moment at which the kill did fall, unless it came too late."""
     if not command.until(partial(work.is_under_way, folder)):
-        return False
+        return None
     clock = _CpuClock(command)
     command.until(lambda: clock.seconds() >= moment)
+    struck = clock.seconds()
     command.signal_all(signal.SIGSTOP)  # so that the work cannot end between the look and the kill
     if command.has_reported or not work.is_under_way(folder):
-        return False
+        return None
     if victim == _ALL:
         command.signal_all(signal.SIGKILL)
     else:
@@ -135,7 +139,7 @@ def _strike(work: _Work, command: Command, moment: float, victim: str, folder: P
         command.complains("ended unexpectedly")
     else:
         command.ended()
-    return True
+    return struck
 
 
 class _CpuClock:
@@ -144,14 +148,18 @@ class _CpuClock:
     def __init__(self, command: Command) -> None:
         self._command, self._next_look = command, 0.0
         self._used = {command.process.pid: 0.0}
-        self._start = 0.0
-        self._start = self.seconds()
+        self._start = self._total()
 
     def seconds(self) -> float:
+        return self._total() - self._start
+
+    def _total(self) -> float:
         if time.monotonic() > self._next_look:
+            self._command.signal_all(signal.SIGSTOP)  # on a busy machine, the work could end during so slow a look
             self._used = {each.pid: 0.0 for each in self._command.descendants()} | self._used
+            self._command.signal_all(signal.SIGCONT)
             self._next_look = time.monotonic() + 0.1
         for pid in self._used:
             with suppress(OSError):
                 self._used[pid] = time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid(3) names it
-        return sum(self._used.values()) - self._start
+        return sum(self._used.values())

@@ -6,10 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from faults import inputs
-from faults.case import Case, expect, once
+from faults.case import Case, Failed, expect, once
 from faults.jobs import Job
 from faults.state import ATLAS, State, expect_same
-from umlatlas import Atlas
+from umlatlas import Atlas, layout
+
+_MOST_TRIES = 5
 
 
 def cases(folder: Path, ending: ExitStack) -> Iterator[Case]:
@@ -29,10 +31,15 @@ def cases(folder: Path, ending: ExitStack) -> Iterator[Case]:
 
 
 def _race(jobs: Sequence[Job], wanted: Callable[[], State], folder: Path) -> None:
-    jobs[0].prepare(folder)
-    with jobs[0].start(folder) as first, jobs[1].start(folder) as second:
-        first.succeeds()
-        second.succeeds()
+    for _ in range(_MOST_TRIES):
+        jobs[0].prepare(folder)
+        with jobs[0].start(folder) as first, jobs[1].start(folder) as second:
+            first.succeeds()
+            second.succeeds()
+        if (folder / ATLAS / layout.LOCKS / "crawl-1").exists():  # which only a second crawl at one time takes
+            break
+    else:
+        raise Failed("they never overlapped")
     with Atlas(folder / ATLAS) as atlas:
         later, earlier = atlas.runs()
     expect((earlier.outcome, later.outcome) == ("done", "done"), f"they ended as {earlier.outcome}, {later.outcome}")

@@ -29,7 +29,7 @@ def _stalls(request: BaseHTTPRequestHandler, answer: Answer, mended: threading.E
 def _trickles(request: BaseHTTPRequestHandler, answer: Answer, mended: threading.Event) -> Answer:
     _send_head(request, answer, 10**6)
     while not mended.wait(1):
-        request.wfile.write(b"0")
+        request.wfile.write(b"1")
     raise ConnectionError
 
 

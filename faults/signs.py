@@ -23,7 +23,7 @@ def is_exporting(folder: Path) -> bool:
 
 
 def is_indexing(folder: Path) -> bool:
-    return (folder / ATLAS / "index.new").exists()
+    return (folder / ATLAS / layout.NEW_INDEX).exists()
 
 
 def is_writing(folder: Path) -> bool:

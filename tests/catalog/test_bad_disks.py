@@ -64,3 +64,10 @@ def test_a_migration_may_rewrite_a_table_that_others_refer_to_but_not_lose_its_r
         rewrite("true")
         with pytest.raises(AtlasError, match="FOREIGN KEY"), database.writing() as connection:
             connection.exec_driver_sql("DELETE FROM parent")
+
+
+def test_what_a_killed_rebuild_left_is_cleared_away(crawled, tmp_path):
+    with Atlas(folder := shutil.copytree(crawled, tmp_path / "atlas")) as atlas:
+        write_files(folder / "index.new", {"index.sqlite": (folder / "index.sqlite").read_bytes()})
+        assert atlas.search().total == 1
+    assert not (folder / "index.new").exists()
