@@ -4,15 +4,17 @@ import io
 import zipfile
 from collections.abc import Callable
 from functools import cache
+from urllib.parse import quote
 
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
-from reportlab import rl_config
+from reportlab import rl_config  # type: ignore[import-untyped]
 
 from fuzz.models import write_all
 from fuzz.target import Target, in_examples, in_tests, of_text
 from tests.documents import PROSE, Described, Heading, class_diagram, docx_with, pdf_with, pptx_with
 from tests.imaging.test_svg import svg
+from tests.reader.sources.pictures import model_in
 from tests.reader.sources.test_drawio_models import ITEM, ORDER, edge, shape
 from tests.support import CLASSES, encoded, opened
 from umlatlas.imaging.documents.office.metafile import unwrapped
@@ -25,8 +27,6 @@ from umlatlas.imaging.svg.styles import simplify_styles
 from umlatlas.reader.drawio import drawio_text
 from umlatlas.reader.plantuml import plantuml_text
 from umlatlas.reader.sources import model_from_source
-from umlatlas.reader.sources.drawio import drawio_model
-from umlatlas.reader.sources.plantuml import plantuml_model
 from umlatlas.reader.text import carried_text
 
 _LABELLED = """<style>:root{--a:red;--b:var(--a)}
@@ -80,13 +80,13 @@ def _read_carrier(data: bytes) -> None:
 
 def _read_plantuml(source: str) -> None:
     plantuml_text(source)
-    if model := plantuml_model(source):
+    if model := model_in("plantuml", source):
         write_all(model)
 
 
 def _read_drawio(source: str) -> None:
     drawio_text(source)
-    if model := drawio_model(source, (400, 90)):
+    if model := model_in("mxfile", quote(source), (400, 90)):
         write_all(model)
 
 
@@ -95,7 +95,7 @@ def _scripts() -> list[str | bytes]:
 
 
 def _thumbnail(image_format: str) -> bytes:
-    return encoded(opened(CLASSES).resize((70, 40)).convert("L"), image_format)
+    return bytes(encoded(opened(CLASSES).resize((70, 40)).convert("L"), image_format))
 
 
 def _pdfs() -> list[bytes]:

@@ -12,8 +12,8 @@ from umlatlas.crawler.lists import sources_in
 from umlatlas.crawler.plan import job_with
 from umlatlas.crawler.sources import parse_source, source_of_link
 from umlatlas.datasets.manifest import COLUMNS, digest_of, manifest_at, read_manifest
+from umlatlas.dates import read_dates
 from umlatlas.impact.changes import read_changes
-from umlatlas.impact.dates import read_dates
 from umlatlas.indexer.words import looser, parse_query, words_of
 from umlatlas.jobs.cron import next_due
 from umlatlas.notation.json_form import as_json

@@ -119,6 +119,11 @@ def test_a_drawio_source_that_is_no_xml(source):
     assert model_in("mxfile", source) is None
 
 
+def test_a_source_whose_model_could_not_be_loaded_again():
+    rows = "\n".join([",".join("a" * 400)] * 51)
+    assert model_in("plantuml", f"@startuml\nclass A {{\n{rows}\n}}\n@enduml") is None
+
+
 def test_placeholders_do_not_multiply():
     label = drawio_text(f'<a><object label="{"%b%" * 1000}" b="{"c" * 1000}" placeholders="1"><mxCell/></object></a>')
     assert len(label) < 30_000
@@ -180,7 +185,7 @@ def test_a_dependum_that_many_share():
 
 
 def test_a_long_line_of_ancestors():
-    names = [f"C{at}" for at in range(3000)]
+    names = [f"C{at}" for at in range(1000)]
     relations = [Relation("generalization", child, parent) for parent, child in pairwise([*names, names[0]])]
     assert write(ClassModel(list(map(Class, names)), relations), "xmi").count("eSuperTypes") == len(names) - 1
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from umlatlas.imaging.svg.css import declarations
+from umlatlas.imaging.svg.css import BLOCKS, declarations
 
-_BREAKS = {"br", "div", "p", "li", "tr", "td", "th", "pre", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
+_BREAKS = {*BLOCKS, "br", "td", "th"}
 
 
 def tag_of(element: etree._Element) -> str:

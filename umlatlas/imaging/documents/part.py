@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+PASSWORD_PROTECTED = "the document is password-protected; save a copy without the password"
+
 _LONGEST_LINE = 500
 
 

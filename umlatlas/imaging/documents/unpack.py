@@ -7,7 +7,7 @@ from contextlib import closing
 from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.documents.limits import MAX_BYTES_OUT, MAX_PICTURES, check_bytes, check_count
 from umlatlas.imaging.documents.office.read import parts_of_office_file
-from umlatlas.imaging.documents.part import Part
+from umlatlas.imaging.documents.part import PASSWORD_PROTECTED, Part
 from umlatlas.imaging.documents.pdf.read import parts_of_pdf
 from umlatlas.imaging.formats import refuse_lookalike
 
@@ -34,7 +34,7 @@ def _parts(data: bytes) -> Generator[Part, None, None]:
         return parts_of_office_file(data)
     if data.startswith(_COMPOUND_FILE):
         if "EncryptedPackage".encode("utf-16-le") in data:
-            raise UnreadableImage("the document is password-protected")
+            raise UnreadableImage(PASSWORD_PROTECTED)
         raise UnreadableImage("an old binary Office file (.doc, .ppt); save it as DOCX, PPTX or PDF")
     if not data.startswith(b"%PDF-"):
         refuse_lookalike(data, "a document")

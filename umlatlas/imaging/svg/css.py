@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping
 
+BLOCKS = {"div", "p", "li", "tr", "pre", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
+"""The HTML elements that start a line."""
+
 _CALL = re.compile(r"\b(light-dark|var)\(")
 _PUNCTUATION = re.compile(r"[(),]")
 _AT_RULE = re.compile(r"@(?:media[^{};]{0,200}(?:dark|print)[^{};]{0,200}|font-face\s*|supports[^{};]{0,200})\{")

@@ -10,11 +10,10 @@ from dataclasses import dataclass, field, replace
 from lxml import etree
 
 from umlatlas.imaging.svg.cascade import Cascade
-from umlatlas.imaging.svg.css import declarations, leading_number
+from umlatlas.imaging.svg.css import BLOCKS, declarations, leading_number
 from umlatlas.imaging.svg.document import SVG
 from umlatlas.imaging.svg.fonts import FAMILY, is_bold, text_width
 
-_BLOCKS = {"div", "p", "li", "tr", "pre", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
 _TAG_STYLES = {
     **dict.fromkeys(("b", "strong", "th", "h1", "h2", "h3", "h4", "h5", "h6"), "font-weight:bold"),
     **dict.fromkeys(("i", "em"), "font-style:italic"),
@@ -124,7 +123,7 @@ def _flow(parent: etree._Element, style: _Style, cascade: Cascade) -> Iterator[t
         if tag in ("br", "hr"):
             yield tag, "", style
         elif isinstance(child.tag, str) and tag not in ("style", "script"):
-            edge = "block" if tag in _BLOCKS else "text"
+            edge = "block" if tag in BLOCKS else "text"
             yield edge, " " * (tag == "td"), style
             yield from _flow(child, _inherited(style, tag, child, cascade), cascade)
             yield edge, "", style

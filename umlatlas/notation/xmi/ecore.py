@@ -14,6 +14,8 @@ XSI_TYPE = f"{{{XSI}}}type"
 # The sources of annotations, which hold what Ecore has no place for.
 DETAILS, RELATION, OPERATION = "umlatlas", "umlatlas/relation", "umlatlas/operation"
 
+RELATION_TEXTS = "label", "source_multiplicity", "target_multiplicity", "source_role", "target_role"
+
 BUILT_IN_TYPES = {
     "String": "EString",
     "int": "EInt",

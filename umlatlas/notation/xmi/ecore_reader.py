@@ -16,6 +16,7 @@ from umlatlas.notation.xmi.ecore import (
     ECORE,
     OPERATION,
     RELATION,
+    RELATION_TEXTS,
     XMI,
     XSI_TYPE,
     identifier,
@@ -191,8 +192,7 @@ def _with_details(member: Member, details: dict[str, Any]) -> Member:
 
 def _relation(details: dict[str, Any], source: str, target: str, usual: RelationKind) -> Relation:
     kind = details["kind"] if details.get("kind") in get_args(RelationKind) else usual
-    keys = "label", "source_multiplicity", "target_multiplicity", "source_role", "target_role"
     relation = Relation(kind, source, target, directed="directed" in details)
-    for key in keys:
+    for key in RELATION_TEXTS:
         setattr(relation, key, details.get(key))
     return relation

@@ -15,6 +15,7 @@ from umlatlas.notation.xmi.ecore import (
     ECORE,
     OPERATION,
     RELATION,
+    RELATION_TEXTS,
     XMI,
     XSI,
     XSI_TYPE,
@@ -181,8 +182,7 @@ def _member_details(member: Member) -> dict[str, _Detail]:
 
 
 def _relation_details(relation: Relation) -> dict[str, _Detail]:
-    keys = "kind", "label", "directed", "source_multiplicity", "target_multiplicity", "source_role", "target_role"
-    return {key: getattr(relation, key) for key in keys}
+    return {key: getattr(relation, key) for key in ("kind", "directed", *RELATION_TEXTS)}
 
 
 def _annotate(node: _Node, source: str = DETAILS, /, **details: _Detail) -> _Node:

@@ -2,9 +2,11 @@
 
 import struct
 
+from umlatlas.errors import UsageError
 from umlatlas.imaging.embedded import embedded_source
 from umlatlas.imaging.svg.css import leading_number
 from umlatlas.imaging.svg.document import parse_svg
+from umlatlas.notation.json_form import as_json, from_json
 from umlatlas.notation.model import Model
 from umlatlas.reader.sources.drawio import drawio_model
 from umlatlas.reader.sources.plantuml import plantuml_model
@@ -20,7 +22,11 @@ def model_from_source(data: bytes, format: str) -> Model | None:
     source = embedded_source(data, format)
     if source is None or source.tool == "mermaid":
         return None
-    return plantuml_model(source.text) if source.tool == "plantuml" else drawio_model(source.text, _size(data, format))
+    model = plantuml_model(source.text) if source.tool == "plantuml" else drawio_model(source.text, _size(data, format))
+    try:
+        return model if model and from_json(as_json(model)) else None
+    except UsageError:  # past a limit, so that once stored it could not be loaded
+        return None
 
 
 def _size(data: bytes, image_format: str) -> tuple[float, float]:

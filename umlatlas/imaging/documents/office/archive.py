@@ -13,6 +13,7 @@ from lxml import etree
 
 from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.documents import limits
+from umlatlas.imaging.documents.part import PASSWORD_PROTECTED
 from umlatlas.imaging.formats import MAX_BYTES
 
 Element: TypeAlias = Any
@@ -37,7 +38,7 @@ class Archive:
         entries = self._zip.infolist()
         limits.check_bytes(sum(entry.file_size for entry in entries), limits.MAX_UNZIPPED_BYTES, "unzipped files")
         if any(entry.flag_bits & 1 for entry in entries):
-            raise UnreadableImage("the document is password-protected")
+            raise UnreadableImage(PASSWORD_PROTECTED)
         self._entries = {entry.filename.replace("\\", "/").lower(): entry for entry in entries}
         self._xml_bytes = self._xml_nodes = 0
 

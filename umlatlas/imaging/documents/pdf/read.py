@@ -10,7 +10,7 @@ from pypdfium2 import PdfDocument, PdfiumError, PdfPage
 from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.allowance import allowance
 from umlatlas.imaging.documents.limits import MAX_PAGES, check_count
-from umlatlas.imaging.documents.part import Part
+from umlatlas.imaging.documents.part import PASSWORD_PROTECTED, Part
 from umlatlas.imaging.documents.pdf.canvas import Canvas
 from umlatlas.imaging.documents.pdf.figures import Figure, figures_on, file_of_figure
 from umlatlas.imaging.documents.pdf.images import Mosaic, file_of_mosaic, mosaics_among
@@ -51,7 +51,7 @@ def _opened(data: bytes) -> PdfDocument:
         return PdfDocument(data)
     except PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
-            raise UnreadableImage("the document is password-protected") from error
+            raise UnreadableImage(PASSWORD_PROTECTED) from error
         raise UnreadableImage("damaged PDF: it is cut short, corrupt or without pages") from error
 
 
