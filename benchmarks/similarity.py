@@ -20,7 +20,8 @@ from PIL import Image
 
 from benchmarks.measuring import timing
 from umlatlas.classifier.descriptor import Describer
-from umlatlas.classifier.model import SHIPPED_MODEL, Classifier
+from umlatlas.classifier.model import Classifier
+from umlatlas.classifier.runtime import SHIPPED_MODEL
 from umlatlas.classifier.view import page_of, view
 from umlatlas.imaging.picture import decode
 from umlatlas.labels import UML

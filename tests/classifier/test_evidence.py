@@ -51,12 +51,12 @@ def test_packed_plantuml_is_unpacked():
 
 def test_a_source_sways_a_doubt_but_not_a_certainty():
     classifier, claim = Classifier(), EmbeddedSource("plantuml", OBJECTS)
-    assert classifier.classify(np.asarray(decode(SEQUENCE).pixels), lambda: claim).type == "sequence"
+    assert classifier.classify(np.asarray(decode(SEQUENCE).pixels), lambda: claim)[0].type == "sequence"
 
     two_boxes = np.full((120, 400), 255, np.uint8)
     two_boxes[60, 120:280] = two_boxes[30:90, 20:120] = two_boxes[30:90, 280:380] = 0
     two_boxes[31:89, 21:119] = two_boxes[31:89, 281:379] = 255
-    verdicts = [classifier.classify(two_boxes, source) for source in (lambda: None, lambda: claim)]
+    verdicts = [classifier.classify(two_boxes, source)[0] for source in (lambda: None, lambda: claim)]
     assert verdicts[1].probabilities["object"] > 3 * verdicts[0].probabilities["object"]
 
 

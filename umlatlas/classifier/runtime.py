@@ -1,11 +1,14 @@
 """ONNX Runtime on one core: the callers run one process for each."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import onnxruntime
 
 CPU = "CPUExecutionProvider"
+SHIPPED_MODEL = Path(__file__).parent / "uml.onnx"
+SHIPPED_IN_8_BITS = SHIPPED_MODEL.with_stem("uml-8bit")
 
 onnxruntime.disable_telemetry_events()
 

@@ -12,6 +12,7 @@ ViewKind = Literal["ink", "square"]
 ASPECTS = np.array([0.45, 0.7, 1.0, 1.4, 2.0, 3.0])
 WORKING_SIDE = 1024
 GAMMA = 0.75
+_MOST_OBLONG = 5
 
 
 def page_of(grey: Grey) -> Grey:
@@ -34,6 +35,11 @@ def paper_shade(grey: Grey) -> int:
 
 def nearest_aspect(page: Grey) -> float:
     return float(ASPECTS[np.abs(np.log(ASPECTS * page.shape[0] / page.shape[1])).argmin()])
+
+
+def own_aspect(page: Grey) -> float:
+    """For descriptors: the nearest of a few aspects would stretch a crop and its original differently."""
+    return float(np.clip(page.shape[1] / page.shape[0], 1 / _MOST_OBLONG, _MOST_OBLONG))
 
 
 def view(

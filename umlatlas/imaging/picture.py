@@ -39,17 +39,14 @@ def decode(data: bytes, mode: Literal["L", "RGB"] = "L") -> Picture:
 
 def _on_a_page(image: Image.Image, mode: str) -> Image.Image:
     """On white, unless nothing would show there: then it was drawn for a dark page."""
-    ink = image if image.mode == mode else image.convert(mode)
-    if not image.mode.endswith("A"):
-        return ink
-    alpha = image.getchannel("A")
-    if np.asarray(alpha).min() == 255:
-        return ink
+    if not image.mode.endswith("A") or np.asarray(image.getchannel("A")).min() == 255:
+        return image if image.mode == mode else image.convert(mode)
+    ink = image if (image.mode, mode) == ("RGBA", "RGB") else image.convert(mode)  # Pillow pastes that without a copy
     page = Image.new(mode, image.size, "white")
-    page.paste(ink, mask=alpha)
-    if np.asarray(page).min() > _INVISIBLE_ON_WHITE:
-        page = Image.new(mode, image.size, "black")
-        page.paste(ink, mask=alpha)
+    page.paste(ink, mask=image)
+    if all(np.asarray(page.getchannel(band)).min() > _INVISIBLE_ON_WHITE for band in mode):
+        page.paste("black", (0, 0, *page.size))
+        page.paste(ink, mask=image)
     return page
 
 

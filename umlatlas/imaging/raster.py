@@ -9,10 +9,10 @@ import pyvips
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from umlatlas.errors import UnreadableImage
-from umlatlas.imaging.formats import MAX_PIXELS, png_chunks
+from umlatlas.imaging.formats import MAX_PIXELS_THROUGH_PILLOW, check_pixels, png_chunks
 from umlatlas.imaging.vips import cause_of, to_pillow
 
-Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS is checked below; Pillow's own limit refuses real diagrams
+Image.MAX_IMAGE_PIXELS = None  # ours is checked below; Pillow's own limit refuses real diagrams
 
 _DRAWN_CHUNKS = {b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND"}
 
@@ -33,14 +33,9 @@ def decode_raster(data: bytes, image_format: str) -> Image.Image:
     return _eight_bit(image)
 
 
-def _check_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise UnreadableImage(f"{width} x {height} is more than {MAX_PIXELS // 10**6} megapixels")
-
-
 def _through_pillow(data: bytes, image_format: str) -> Image.Image:
     image = Image.open(io.BytesIO(data), formats=[image_format.upper()])
-    _check_size(*image.size)
+    check_pixels(*image.size, MAX_PIXELS_THROUGH_PILLOW)
     image.load()
     return image
 
@@ -54,7 +49,7 @@ def _png(data: bytes) -> Image.Image:
         elif kind in _DRAWN_CHUNKS:
             kept += chunk
     loaded = pyvips.Image.pngload_buffer(bytes(kept), access="sequential", fail_on="truncated")
-    _check_size(loaded.width, loaded.height)
+    check_pixels(loaded.width, loaded.height)
     image = to_pillow(loaded)
     image.info.update(info)
     return image

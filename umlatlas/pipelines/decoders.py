@@ -118,7 +118,9 @@ class Decoders:
                 raise UnreadableImage(f"decoding took over {seconds} s") from None
             if process.returncode > 0:
                 raise AtlasError("A decoder process could not start. Install umlatlas again with pip.") from None
-            raise UnreadableImage(TOO_SLOW if process.returncode == OVERRUN else "the decoder crashed") from None
+            raise UnreadableImage(
+                TOO_SLOW if process.returncode == OVERRUN else "the decoder crashed or ran out of memory"
+            ) from None
         finally:
             deadline.cancel()
         if isinstance(answer, AtlasError):

@@ -53,15 +53,16 @@ class Examiner:
             picture = decode(data)
         except UnreadableImage as error:
             return Examination(error=str(error))
-        verdict = self._verdict(picture, data)
-        if _is_icon(picture, data):
-            return Examination(verdict, picture.format, picture.width, picture.height)
-        vector = self._describer.describe(np.asarray(picture.pixels)) if verdict.type in self._kept_types else None
+        verdict, vector = self._verdict(picture, data)
         about = (verdict, picture.format, picture.width, picture.height)
-        return Examination(*about, phash(np.asarray(picture.pixels)), likeness.miniature(picture.pixels), vector)
+        if _is_icon(picture, data):
+            return Examination(*about)
+        grey = np.asarray(picture.pixels)
+        vector = (vector or self._describer.describe(grey)) if verdict.type in self._kept_types else None
+        return Examination(*about, phash(grey), likeness.miniature(picture.pixels), vector)
 
     def classify(self, file: Path | str | bytes) -> Verdict:
-        return self._verdict(decode(data := _content(file)), data)
+        return self._verdict(decode(data := _content(file)), data)[0]
 
     def describe(self, file: Path | str | bytes) -> bytes:
         return self._describer.describe(_pixels(file))
@@ -79,7 +80,7 @@ class Examiner:
         if notation:
             return read_model(data, Verdict(notation, 1.0, {}, ""), text, overlay)
         picture = decode(data, "RGB")
-        verdict = self._verdict(replace(picture, pixels=picture.pixels.convert("L")), data)
+        verdict, _ = self._verdict(replace(picture, pixels=picture.pixels.convert("L")), data)
         return read_model(data, verdict, text, overlay, picture)
 
     def overlay(self, data: bytes, model: "Model") -> bytes:
@@ -117,9 +118,9 @@ class Examiner:
                 is_same[other_id] = likeness.same_in_detail(own_pixels, _pixels(other_file))
         return is_same
 
-    def _verdict(self, picture: Picture, data: bytes) -> Verdict:
+    def _verdict(self, picture: Picture, data: bytes) -> tuple[Verdict, bytes | None]:
         if _is_icon(picture, data):
-            return Verdict("graphic", 1.0, {"graphic": 1.0}, self._classifier.version)
+            return Verdict("graphic", 1.0, {"graphic": 1.0}, self._classifier.version), None
         return self._classifier.classify(np.asarray(picture.pixels), lambda: embedded_source(data, picture.format))
 
 

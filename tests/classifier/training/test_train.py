@@ -8,7 +8,7 @@ import torch
 
 from tests.support import CHART, CLASSES, SEQUENCE, UMLATLAS, cli, id_of, scaled, write_files
 from umlatlas import Atlas, learning
-from umlatlas.classifier.model import SHIPPED_MODEL
+from umlatlas.classifier.runtime import SHIPPED_MODEL
 from umlatlas.classifier.training.depthwise import speed_up_depthwise
 from umlatlas.classifier.training.saving import load_weights
 from umlatlas.errors import UsageError

@@ -1,8 +1,11 @@
-"""Makes descriptor.onnx: the shipped network's middle layers, averaged, then projected so that a crop changes little.
+"""Makes uml-8bit.onnx: the shipped network in 8 bits, with the descriptor as a second output.
+
+That is the means of its middle layers, projected so that a crop changes little.
 
 Usage: python -m umlatlas.classifier.training.descriptor OUTPUT.onnx LABELS.csv...
 """
 
+import random
 import re
 import sys
 from collections.abc import Sequence
@@ -15,11 +18,13 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from umlatlas.atomic import write_whole
-from umlatlas.classifier.descriptor import Describer
+from umlatlas.classifier.descriptor import OUTPUT, SIDE, Describer
 from umlatlas.classifier.descriptor_format import DIMENSIONS
-from umlatlas.classifier.model import SHIPPED_MODEL
+from umlatlas.classifier.runtime import SHIPPED_MODEL
 from umlatlas.classifier.training.examples import TEST, VALIDATION, load_examples
 from umlatlas.classifier.training.pages import prepare_pages, read_page
+from umlatlas.classifier.training.quantizing import quantized
+from umlatlas.classifier.view import view
 from umlatlas.imaging.picture import Grey, resized
 from umlatlas.records import unwatched
 from umlatlas.settings import load_settings
@@ -28,7 +33,7 @@ Matrix = NDArray[np.float64]
 
 _POOLED = re.compile(r"blocks\.([234]\.\d\.conv_dw|5\.0\.conv_pw)\.weight")
 _NO_DIAGRAMS = ("", "chart", "screenshot", "photo", "graphic")
-_COPIES = 2
+_CALIBRATION_PICTURES, _COPIES = 128, 2
 _KEPT_OF_A_SIDE = 0.7
 _RIDGE = 0.1
 _TYPE_WEIGHT = 0.5
@@ -37,10 +42,13 @@ _TYPE_WEIGHT = 0.5
 
 def main(output: Path, tables: Sequence[Path]) -> None:
     examples = load_examples(tables, load_settings())
-    examples = [each for each in examples if each.split not in (VALIDATION, TEST) and each.label not in _NO_DIAGRAMS]
+    examples = [each for each in examples if each.split not in (VALIDATION, TEST)]
     pages, _ = prepare_pages(examples, 1, unwatched)
     examples = [each for each in examples if each.path in pages]
     network, widths = _pooling_network()
+    sample = random.Random(0).sample(examples, min(_CALIBRATION_PICTURES, len(examples)))
+    network = quantized(network, np.stack([view(read_page(pages[each.path]), SIDE, "ink", 1)[None] for each in sample]))
+    examples = [each for each in examples if each.label not in _NO_DIAGRAMS]
     describer, rng = Describer(network.SerializeToString()), np.random.default_rng(0)
     features = np.empty((len(examples), 1 + _COPIES, sum(widths)))
     for row, example in zip(features, examples, strict=True):
@@ -55,20 +63,20 @@ def main(output: Path, tables: Sequence[Path]) -> None:
 
 
 def _pooling_network() -> tuple[onnx.ModelProto, list[int]]:
-    """It gives the mean of every channel of the pooled layers. Also returns the number of channels in each."""
+    """It also gives the mean of every channel of the pooled layers. With the number of channels in each."""
     whole = onnx.shape_inference.infer_shapes(onnx.load(SHIPPED_MODEL))
     following = {node.input[0]: node.output[0] for node in whole.graph.node}
     convolutions = [node for node in whole.graph.node if node.op_type == "Conv" and _POOLED.fullmatch(node.input[1])]
     activations = [following[following[node.output[0]]] for node in convolutions]  # batch norm lies between
-    network = onnx.utils.Extractor(whole).extract_model(["view"], activations)
-    graph, means = network.graph, [f"{name}.mean" for name in activations]
-    widths = [each.type.tensor_type.shape.dim[1].dim_value for each in graph.output]
+    channels = {each.name: each.type.tensor_type.shape.dim for each in whole.graph.value_info}
+    graph, means = whole.graph, [f"{name}.mean" for name in activations]
+    widths = [channels[name][1].dim_value for name in activations]
     graph.node.extend(helper.make_node("GlobalAveragePool", [name], [f"{name}.mean"]) for name in activations)
     graph.node.append(helper.make_node("Concat", means, ["means"], axis=1))
-    graph.node.append(helper.make_node("Flatten", ["means"], ["features"]))
-    del graph.output[:], graph.value_info[:]
-    graph.output.append(helper.make_tensor_value_info("features", TensorProto.FLOAT, [1, sum(widths)]))
-    return network, widths
+    graph.node.append(helper.make_node("Flatten", ["means"], [OUTPUT]))
+    del graph.value_info[:]
+    graph.output.append(helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, [1, sum(widths)]))
+    return whole, widths
 
 
 def _copy_of(page: Grey, rng: np.random.Generator) -> Grey:
@@ -111,12 +119,13 @@ def _covariance(centred: Matrix) -> Matrix:
 
 
 def _append_projection(graph: onnx.GraphProto, centre: Matrix, rows: Matrix) -> None:
+    next(node for node in graph.node if OUTPUT in node.output).output[0] = "features"
     graph.initializer.append(numpy_helper.from_array(centre.astype(np.float32), "centre"))
     graph.initializer.append(numpy_helper.from_array((rows / np.abs(rows).max()).astype(np.float16), "rows.half"))
     graph.node.append(helper.make_node("Cast", ["rows.half"], ["rows"], to=TensorProto.FLOAT))
     graph.node.append(helper.make_node("Sub", ["features", "centre"], ["centred"]))
-    graph.node.append(helper.make_node("Gemm", ["centred", "rows"], ["descriptor"], transB=1))
-    graph.output[0].CopyFrom(helper.make_tensor_value_info("descriptor", TensorProto.FLOAT, [1, DIMENSIONS]))
+    graph.node.append(helper.make_node("Gemm", ["centred", "rows"], [OUTPUT], transB=1))
+    graph.output[-1].CopyFrom(helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, [1, DIMENSIONS]))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from umlatlas.classifier.decision import Decision
-from umlatlas.classifier.model import SHIPPED_MODEL
+from umlatlas.classifier.runtime import SHIPPED_MODEL
 from umlatlas.classifier.training.depthwise import speed_up_depthwise
 from umlatlas.classifier.training.gosala import gosala_network
 from umlatlas.classifier.training.recipe import Recipe

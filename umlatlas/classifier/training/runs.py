@@ -9,7 +9,8 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from umlatlas.atomic import write_whole
 from umlatlas.classifier.decision import Decision, Floats
-from umlatlas.classifier.model import MODEL_FILE, SHIPPED_MODEL
+from umlatlas.classifier.model import MODEL_FILE
+from umlatlas.classifier.runtime import SHIPPED_MODEL
 from umlatlas.classifier.training import examples as data
 from umlatlas.classifier.training.batches import targets_of
 from umlatlas.classifier.training.calibration import calibrated, final_probabilities, uncalibrated

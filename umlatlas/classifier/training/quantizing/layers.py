@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -28,21 +27,24 @@ _LEAST_GAIN, _HEADROOM = 0.05, 1.15
 
 
 @torch.no_grad()
-def quantized(file: Path, views: NDArray[np.float32]) -> onnx.ModelProto:
+def quantized(exact: onnx.ModelProto, views: NDArray[np.float32]) -> onnx.ModelProto:
     """Whatever comes after the last pooling stays in floating point."""
-    model = _folded(file)
+    model = _folded(exact)
     weights = {each.name: numpy_helper.to_array(each) for each in model.graph.initializer}
     pooled = {node.output[0] for node in model.graph.node if node.op_type in _POOLS}
     for node in reversed(model.graph.node):
         pooled.update(node.input if node.output[0] in pooled else ())
     trunk = _Trunk([node for node in model.graph.node if node.output[0] in pooled], weights, torch.tensor(views))
     head, graph = [node for node in model.graph.node if node.output[0] not in pooled], trunk.graph
+    shapes = {
+        each.name: each.type.tensor_type.shape for each in onnx.shape_inference.infer_shapes(model).graph.value_info
+    }
     for node in head:
         for at, name in enumerate(node.input):
             if name in weights:
                 node.input[at] = graph.constant(weights[name], weights[name].dtype.type)
             elif name in pooled:
-                node.input[at] = trunk.restored(name)
+                node.input[at] = trunk.restored(name, channels=shapes[name].dim[1].dim_value)
     whole = helper.make_graph([*graph.nodes, *head], "8-bit", model.graph.input, model.graph.output, graph.constants)
     store_in_half_precision(whole)
     standard = [each for each in model.opset_import if not each.domain]
@@ -51,13 +53,13 @@ def quantized(file: Path, views: NDArray[np.float32]) -> onnx.ModelProto:
     return result
 
 
-def _folded(file: Path) -> onnx.ModelProto:
+def _folded(exact: onnx.ModelProto) -> onnx.ModelProto:
     """With batch norm in the weights, and with hard swish, which ONNX Runtime spells out, in one piece again."""
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     with TemporaryDirectory() as folder:
         options.optimized_model_filepath = f"{folder}/folded.onnx"
-        onnxruntime.InferenceSession(file, options, [CPU])
+        onnxruntime.InferenceSession(exact.SerializeToString(), options, [CPU])
         model = onnx.load(options.optimized_model_filepath)
     gates = {node.output[0]: node for node in model.graph.node if node.op_type == "HardSigmoid"}
     for node in list(model.graph.node):
@@ -82,10 +84,11 @@ class _Trunk:
                 if self._users[name][-1] is node and self._values[name].exact.shape[2] > 1:
                     del self._values[name]  # each is up to gigabytes
 
-    def restored(self, name: str) -> str:
+    def restored(self, name: str, channels: int) -> str:
         value, graph = self._values[name], self.graph
         lacking = graph.constant((value.exact - value.rounded).mean(0, keepdim=True))
-        return graph.add("Add", graph.add("Mul", value.name, graph.constant(value.gain)), lacking)
+        widened = graph.add("Add", graph.add("Mul", value.name, graph.constant(value.gain)), lacking)
+        return graph.add("Slice", widened, *(graph.constant([each], np.int64) for each in (0, channels, 1)))
 
     def _layer(self, node: onnx.NodeProto, last: onnx.NodeProto) -> Value:
         self._convolutions += node.op_type == "Conv"
