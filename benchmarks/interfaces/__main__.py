@@ -1,7 +1,7 @@
 """Times every command, method of `Atlas` and HTTP route on a small and a large input, and prints Markdown.
 
 A command is timed as a whole process. Python is timed in this one, on an atlas that is open already, and HTTP against
-a running `umlatlas serve`. A figure is the median of up to five turns; a job that takes half a second has one.
+a running `umlatlas serve`. A figure is the median of up to five turns; most commands, and any slow job, have one.
 """
 
 import argparse

@@ -11,7 +11,7 @@ def _export(layout: str) -> Row:
         f"export all: {layout}",
         f"export {{out}} --format {layout}",
         lambda a, i: a.export(i.out, format=layout),
-        Request("POST /api/export", form={"format": layout}) if layout in ("imagefolder", "parquet") else None,
+        Request("POST /api/export", form={"format": layout}) if layout == "imagefolder" else None,
         Request("POST /export", form={"format": layout}) if layout == "manifest" else None,
     )
 

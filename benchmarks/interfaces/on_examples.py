@@ -14,10 +14,10 @@ from umlatlas.classifier.training.synthetic import generate
 
 
 class Examples(Inputs):
-    pictures = property(lambda self: self.sized(20, 200))
-    drawn = property(lambda self: self.sized(5, 100))
+    pictures = property(lambda self: self.sized(20, 120))
+    drawn = property(lambda self: self.sized(5, 50))
     models = property(lambda self: self.sized(20, 200))
-    changes = property(lambda self: self.sized(300, 10_000))
+    changes = property(lambda self: self.sized(300, 5000))
     requests = property(lambda self: self.sized(1, 1000))
     folder = property(lambda self: self.labelled(self.pictures, "class", "sequence"))
 

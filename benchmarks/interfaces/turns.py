@@ -11,13 +11,14 @@ from benchmarks.interfaces.inputs import Inputs
 from benchmarks.interfaces.rows import Request, Row
 from benchmarks.measuring import UMLATLAS, Cost, run, serving, timing
 
-MOST_TURNS, ENOUGH_SECONDS = 5, 0.5
+MOST_TURNS = 5
 
 
 def measure(row: Row, way: str, inputs: Inputs) -> Cost:
     """The median of several turns; a slow job has one."""
     costs: list[Cost] = []
-    while len(costs) < MOST_TURNS and sum(each.cpu for each in costs) < ENOUGH_SECONDS:
+    enough = 0.3 if way == "CLI" else 0.8  # seconds; only a command has nothing to warm up
+    while len(costs) < MOST_TURNS and sum(each.seconds for each in costs) < enough:
         inputs.begin_turn()
         row.before(inputs)
         costs.append({"CLI": _command, "Python": _call}.get(way, _request)(row.ways[way], inputs))
