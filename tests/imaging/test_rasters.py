@@ -122,3 +122,9 @@ def test_the_hash_is_that_of_imagehash():
     assert len(pictures) > 20
     for picture in (*pictures, DRAWING, BLACK, ImageOps.invert(BLACK)):
         assert f"{phash(np.asarray(picture)):016x}" == str(imagehash.phash(picture))
+
+
+@given(st.integers(17, 1500), st.integers(17, 1500), st.integers(0, 99))
+def test_the_hash_of_noise_is_that_of_imagehash_in_any_shape(width, height, seed):
+    noise = np.random.default_rng(seed).integers(0, 256, (height, width), np.uint8).repeat(2, axis=0)[:height]
+    assert f"{phash(noise):016x}" == str(imagehash.phash(Image.fromarray(noise)))

@@ -9,11 +9,16 @@ from umlatlas.catalog.known import KnownPart
 from umlatlas.catalog.tables import Row, documents, now, places
 
 _AT = sa.select(places).where(places.c.url == sa.bindparam("url"))
+_AT_ANY = sa.select(places).where(places.c.url.in_(sa.bindparam("urls", expanding=True)))
 _REMEMBER, _RECORD_DOCUMENT = upsert(places, ("url",)), upsert(documents, ("id",))
 
 
 def remembered(connection: sa.Connection, url: str) -> Row | None:
     return connection.execute(_AT, {"url": url}).first()
+
+
+def remembered_at(connection: sa.Connection, urls: list[str]) -> dict[str, Row]:
+    return {row.url: row for row in connection.execute(_AT_ANY, {"urls": urls})}
 
 
 def remember(

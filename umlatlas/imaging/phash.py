@@ -1,4 +1,4 @@
-"""The perceptual hash, bit for bit as `imagehash.phash` gives it, in under half the time."""
+"""The perceptual hash, bit for bit as `imagehash.phash` gives it, but faster."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ _STRIP = 128
 
 
 def phash(grey: Grey) -> int:
-    is_narrow = grey.shape[1] < max(_STRIP, grey.shape[0] / 100)  # Pillow shrinks those in the other order
+    is_narrow = grey.shape[1] < max(_STRIP, grey.shape[0] / 1.5)  # Pillow may shrink those by rows first
     narrow = Image.fromarray(grey if is_narrow else _narrowed(grey))
     small = np.asarray(narrow.resize((_SIDE, _SIDE), Image.Resampling.LANCZOS), np.float64)
     # A symmetric picture has terms that are exactly zero; rounding keeps floating-point noise from setting their bits.

@@ -3,22 +3,16 @@
 multiprocessing's pools cannot lose one worker, and import the caller's `__main__` again, which breaks plain scripts.
 """
 
-import os
-import pickle
-import subprocess
-import sys
 import threading
-import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from umlatlas.errors import AtlasError, UnreadableImage
-from umlatlas.imaging.allowance import OVERRUN, TOO_SLOW
+from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.documents.part import Part
+from umlatlas.pipelines.decoder import Decoder
 from umlatlas.pipelines.examination import Candidate, Examination, ModelInfo
 from umlatlas.records import Verdict
 from umlatlas.settings import Settings
@@ -30,14 +24,6 @@ if TYPE_CHECKING:
 SECONDS_PER_IMAGE = 30
 File = TypeVar("File", Path, str)
 
-_ENVIRONMENT = {
-    "OPENBLAS_NUM_THREADS": "1",
-    "VIPS_CONCURRENCY": "1",
-    # Otherwise glibc returns each image's memory to the system, and faults it back in for the next.
-    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
-    "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
-}
-
 
 class Decoders:
     """Processes start when there is work for them."""
@@ -45,7 +31,7 @@ class Decoders:
     def __init__(self, settings: Settings) -> None:
         self._settings, self.size = settings, settings.workers
         self._threads = ThreadPoolExecutor(settings.workers, "decoder")
-        self._processes: dict[int, subprocess.Popen[bytes]] = {}
+        self._of_thread: dict[int, Decoder] = {}
 
     def describe_model(self) -> Future[ModelInfo]:
         return self._threads.submit(self._call, "describe_model", ())
@@ -103,55 +89,17 @@ class Decoders:
                 yield file, error
 
     def _call(self, job: str, arguments: tuple[Any, ...], images: int = 1) -> Any:
-        process = self._process_of(thread := threading.get_ident())
-        assert process.stdin and process.stdout
-        deadline = threading.Timer(seconds := images * SECONDS_PER_IMAGE, process.kill)
-        started, deadline.daemon = time.monotonic(), True
-        deadline.start()
-        try:
-            pickle.dump((job, arguments), process.stdin)
-            process.stdin.flush()
-            answer = pickle.load(process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            _end(self._processes.pop(thread))
-            if time.monotonic() - started >= seconds:
-                raise UnreadableImage(f"decoding took over {seconds} s") from None
-            if process.returncode > 0:
-                raise AtlasError("A decoder process could not start. Install umlatlas again with pip.") from None
-            raise UnreadableImage(
-                TOO_SLOW if process.returncode == OVERRUN else "the decoder crashed or ran out of memory"
-            ) from None
-        finally:
-            deadline.cancel()
-        if isinstance(answer, AtlasError):
-            raise answer
-        return answer
-
-    def _process_of(self, thread: int) -> subprocess.Popen[bytes]:
-        if process := self._processes.get(thread):
-            if process.poll() is None:
-                return process
-            _end(process)  # it was killed while idle, which is no fault of the next image
-        self._processes[thread] = process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "umlatlas.pipelines.decoder_process"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=_ENVIRONMENT | dict(os.environ),
-            pipesize=2**18,
-        )
-        assert process.stdin
-        pickle.dump((self._settings.model, self._settings.device, self._settings.kept_types), process.stdin)
-        return process
+        decoder = self._of_thread.get(thread := threading.get_ident())
+        if decoder is None or decoder.process.poll() is not None:
+            if decoder:
+                decoder.close()
+            self._of_thread[thread] = decoder = Decoder(self._settings)
+        return decoder.call(job, arguments, images * SECONDS_PER_IMAGE)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for process in list(self._processes.values()):
-            process.kill()
+        for decoder in list(self._of_thread.values()):
+            decoder.process.kill()
         self._threads.shutdown()
-        while self._processes:
-            _end(self._processes.popitem()[1])
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError), process:
-        pass
+        while self._of_thread:
+            self._of_thread.popitem()[1].close()

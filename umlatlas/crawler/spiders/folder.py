@@ -8,7 +8,9 @@ from functools import cache
 from os.path import exists, lexists
 from pathlib import Path
 
-from umlatlas.catalog.places import remembered
+from umlatlas.catalog.database import in_batches
+from umlatlas.catalog.places import remembered_at
+from umlatlas.catalog.tables import Row
 from umlatlas.crawler.concurrency import drain
 from umlatlas.crawler.ledger import Postponed, Visit
 from umlatlas.crawler.markdown import MAX_MARKDOWN_BYTES, Captions, is_markdown
@@ -35,28 +37,33 @@ class FolderSpider(AtlasSpider):
         self.workspace.progress.found += len(files)
         checkout_of = _checkouts(location, self.workspace.settings.data.resolve())
 
-        async def take(file: Path) -> None:
+        async def take(file: Path, url: str, before: Row | None) -> None:
             if self.ledger.outcome:
                 raise Postponed
             path = printable(file.relative_to(root).as_posix())
-            item = ImageItem(source_id=visit.source_id, path=path, url=file.as_uri(), words=captions.of(path))
+            item = ImageItem(source_id=visit.source_id, path=path, url=url, words=captions.of(path))
             item.checkout = checkout_of(file.parent)
-            await self.submit(visit, self._filled(item, file))
+            await self.submit(visit, self._filled(item, file, before))
 
-        await drain(deque(files), take, self.workspace.settings.workers)  # a document keeps a decoder busy
+        for batch in in_batches(files):
+            urls = [file.as_uri() for file in batch]
+            with self.workspace.catalog.reading() as connection:
+                held = remembered_at(connection, urls)
+            waiting = deque(zip(batch, urls, map(held.get, urls), strict=True))
+            await drain(waiting, lambda each: take(*each), self.workspace.settings.workers)  # for the documents' sake
         if closed_folders:
             raise UnreadableSource("; ".join(f"{printable(e.filename)}: {e.strerror}" for e in closed_folders[:5]))
         visit.is_complete = True
 
-    def _filled(self, item: ImageItem, file: Path) -> ImageItem:
+    def _filled(self, item: ImageItem, file: Path, before: Row | None) -> ImageItem:
         with suppress(OSError):  # reading it, below, names the cause
             status = file.stat()
             item.version = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        with self.workspace.catalog.reading() as connection:
-            before = remembered(connection, item.url)
-            if before and before.version == item.version and self.workspace.known.has(connection, before.content_id):
-                item.image_id = before.content_id
-                return item
+        if before and before.version == item.version:
+            with self.workspace.catalog.reading() as connection:
+                if self.workspace.known.has(connection, before.content_id):
+                    item.image_id = before.content_id
+                    return item
         try:
             item.data = read_image_file(file)
         except UnreadableImage as error:

@@ -10,7 +10,7 @@ from onnx import helper
 from torch import Tensor
 from torch.nn import functional
 
-from umlatlas.classifier.training.quantizing.graph import Graph, Value
+from umlatlas.classifier.training.quantizing.graph import Graph, Value, some_of
 
 OVER_A_CHANNEL = (0, 2, 3)
 _LANES, _MOST_SAMPLES = 16, 20_000
@@ -64,8 +64,7 @@ class Convolution:
 
 def _compensated(weight: Tensor, inputs: Tensor) -> Tensor:
     """Rounds the columns of a 1 x 1 convolution in turn, and moves the rest to cancel the error (GPTQ)."""
-    samples = inputs.movedim(1, -1).flatten(0, 2)
-    covariance = samples[:: len(samples) // _MOST_SAMPLES | 1].T.cov().double()
+    covariance = some_of(inputs.movedim(1, -1).flatten(0, 2), _MOST_SAMPLES).T.cov().double()
     covariance += torch.eye(len(covariance)) * covariance.diag().mean() / 100
     spread, columns = torch.linalg.cholesky(covariance.inverse(), upper=True), weight.flatten(1).T.double()
     for at, column in enumerate(columns):

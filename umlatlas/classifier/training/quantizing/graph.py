@@ -10,7 +10,7 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor
 
-_SAMPLE = 400_000
+_SAMPLE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,11 @@ class Graph:
         return Value(name, value.exact, _on_grid(held, step, zero).mul_(value.gain), value.gain, step)
 
 
+def some_of(rows: Tensor, most: int) -> Tensor:
+    """Not every nth, which can miss the edges of every picture."""
+    return rows if len(rows) <= most else rows[np.random.default_rng(0).integers(len(rows), size=most)]
+
+
 def _grid(low: float, high: float) -> tuple[float, int]:
     return (step := (high - low) / 255), math.ceil(-low / step)
 
@@ -64,7 +69,7 @@ def _on_grid(values: Tensor, step: float, zero: int) -> Tensor:
 
 def _best_grid(values: Tensor, low: float | None) -> tuple[float, int]:
     """By the cubes of the errors: the rare large values are strokes, and count for more than their share."""
-    sample = values.flatten()[:: values.numel() // _SAMPLE | 1].clamp(min=-torch.inf if low is None else low)
+    sample = some_of(values.flatten(), _SAMPLE).clamp(min=-torch.inf if low is None else low)
     least, most = min(float(values.min()), 0), float(values.max())
     grids = [_grid(least * share if low is None else low, most * share) for share in np.geomspace(0.4, 1.1, 12)]
     return min(grids, key=lambda grid: float((_on_grid(sample, *grid) - sample).abs().pow(3).mean()))

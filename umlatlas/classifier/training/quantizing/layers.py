@@ -24,6 +24,8 @@ _ACTIVATIONS = {"Relu": functional.relu, "HardSwish": functional.hardswish, "Har
 _EXACT_CONVOLUTIONS = 3
 """The first have too few channels to gain, and would lose most."""
 _LEAST_GAIN, _HEADROOM = 0.05, 1.15
+_LEAST_RANGE = 10
+"""Before a hard swish. A third of it must reach -3."""
 
 
 @torch.no_grad()
@@ -135,18 +137,18 @@ class _Trunk:
         return self.graph.in_bytes(value, 0 if kind else None, 1 if kind == "HardSigmoid" else None)
 
     def _hard_swish(self, layer: Convolution, given: Value, before: Tensor, exact: Tensor) -> Value:
-        """x times a gate. The gate is x in bytes from -3 to 3, read as bytes from 0 to 1."""
-        graph, highest = self.graph, (before.amax(OVER_A_CHANNEL, keepdim=True) * _HEADROOM).clamp(min=9)
+        """x times a gate. A depthwise convolution is the fastest way to the gate."""
+        graph, highest = self.graph, (before.amax(OVER_A_CHANNEL, keepdim=True) * _HEADROOM).clamp(min=_LEAST_RANGE)
         top = float(highest.max())
-        gain = (levels := (highest / top * 255).ceil()) / 255
-        x = graph.in_bytes(layer.rounded(graph, given, before, gain), -top / 3, top)
-        # In 254 steps, so that 0, a half and 1 are exact: an error of one step in each layer compounds to a tenth.
-        plain = graph.add("Mul", x.name, graph.integers(levels, np.uint8, 1 / 255))
-        in_bytes = graph.add("QuantizeLinear", plain, graph.constant(6 / 254), graph.constant(127, np.uint8))
-        clipped = graph.add("Clip", in_bytes, graph.constant(0, np.uint8), graph.constant(254, np.uint8))
-        gate = graph.add("DequantizeLinear", clipped, graph.constant(1 / 254), graph.constant(0, np.uint8))
-        gated = x.rounded * ((x.rounded * (254 / 6)).round() + 127).clamp(0, 254) / 254
-        return graph.in_bytes(Value(graph.add("Mul", x.name, gate), exact, gated, gain), -top / 24, top)
+        x = graph.in_bytes(layer.rounded(graph, given, before, gain := highest / top), -top / 3, top)
+        steps = gain.flatten() / (6 * 127)
+        weight = graph.integers(torch.full((len(steps), 1, 1, 1), 127), np.int8, steps)
+        bias = graph.integers((0.5 / (steps * x.step)).round(), np.int32, steps * x.step)
+        linear = graph.add("Conv", x.name, weight, bias, group=len(steps))
+        gate = graph.in_bytes(Value(linear, exact, x.rounded / 6 + 0.5, torch.ones(1)), 0, 1)
+        return graph.in_bytes(
+            Value(graph.add("Mul", x.name, gate.name), exact, x.rounded * gate.rounded, gain), -top / 24, top
+        )
 
 
 def _gain_of(values: Tensor) -> Tensor:
