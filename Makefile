@@ -4,7 +4,7 @@ DATA ?= atlas
 QUERY ?= $(if $(filter examples,$(SOURCES)),payment)
 BIN := .venv/bin
 
-.PHONY: run test lint services services-stop
+.PHONY: run test lint docs faults fuzz services services-stop
 
 run: .venv/base.installed $(if $(UMLATLAS_ELASTICSEARCH_URL),.venv/elasticsearch.installed)
 	$(BIN)/umlatlas crawl $(SOURCES) --data "$(DATA)"
@@ -19,13 +19,23 @@ run: .venv/base.installed $(if $(UMLATLAS_ELASTICSEARCH_URL),.venv/elasticsearch
 		'  umlatlas export dataset --data $(DATA)'
 
 test: .venv/dev.installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/dev.installed
+	$(BIN)/cog -r -P -I docs docs/commands.md docs/settings.md
+
+faults: .venv/dev.installed
+	$(BIN)/python -m faults
+
+fuzz: .venv/fuzz.installed
+	$(BIN)/python -m fuzz
+	$(BIN)/python -m fuzz.api
 
 services: .venv/dev.installed
 	$(BIN)/python -m tests.services.start
@@ -47,3 +57,7 @@ $(BIN)/python:
 .venv/dev.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[train,cluster,elasticsearch,dev]'
 	touch $@ .venv/base.installed
+
+.venv/fuzz.installed: .venv/dev.installed
+	$(BIN)/python -m pip install --quiet --editable '.[fuzz]'
+	touch $@

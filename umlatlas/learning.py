@@ -1,6 +1,7 @@
 """Training and evaluating models, and getting the data for it. None of this needs an atlas."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,8 +16,9 @@ from umlatlas.classifier.training.examples import (
 )
 from umlatlas.classifier.training.recipe import recipe_named
 from umlatlas.errors import UsageError, need_extra
+from umlatlas.imaging.formats import printable
 from umlatlas.labels import label_spelling
-from umlatlas.records import Classified, Evaluation, Failure, OnProgress, Progress, Rebuilt, StrPath, Trained, unwatched
+from umlatlas.records import Evaluation, Failure, OnProgress, Progress, Rebuilt, StrPath, Trained, Verdict, unwatched
 from umlatlas.settings import Settings, load_settings
 
 if TYPE_CHECKING:
@@ -51,25 +53,24 @@ def evaluate(
     on_progress: OnProgress = unwatched,
 ) -> Evaluation:
     """Score the model in the settings. By default on the test split, or else validation, or else everything."""
-    from umlatlas.classifier.model import Classifier
     from umlatlas.classifier.training.scores import Answer
-    from umlatlas.pipelines.classify import classify_paths
+    from umlatlas.pipelines.decoders import Decoders
 
     need_extra("train", *["matplotlib"] * bool(out))
     settings = settings or load_settings()
     examples = _split([each for each in load_examples([Path(each) for each in data], settings) if each.label], split)
-    labels = Classifier(settings.model, "cpu").decision.labels
-    if len(labels) == 2 and (one := next((each for each in labels if f"not_{each}" in labels), None)):
-        examples = one_against_the_rest(examples, one)
     answers, failures, progress = [], [], Progress(found=len(examples))
-    said = classify_paths([each.path for each in examples], settings)
-    for example, answer in zip(examples, said, strict=True):
-        if isinstance(answer, Classified):
-            answers.append(Answer(example, answer.type, answer.confidence))
-        else:
-            failures.append(answer)
-        progress.done += 1
-        on_progress(progress)
+    with closing(Decoders(settings)) as decoders:
+        labels = decoders.describe_model().result().labels
+        if len(labels) == 2 and (one := next((each for each in labels if f"not_{each}" in labels), None)):
+            examples = one_against_the_rest(examples, one)
+        for example, (file, answer) in zip(examples, decoders.classify(each.path for each in examples), strict=True):
+            if isinstance(answer, Verdict):
+                answers.append(Answer(example, answer.type, answer.confidence))
+            else:
+                failures.append(Failure(printable(file), str(answer)))
+            progress.done += 1
+            on_progress(progress)
     return _reported(answers, failures, out)
 
 
