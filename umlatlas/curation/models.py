@@ -20,6 +20,7 @@ from umlatlas.errors import AtlasError, NotFound, UnreadableImage, UsageError
 from umlatlas.notation import correcting
 from umlatlas.notation.extraction import NOTATIONS, Extracted, Extraction, Stored, notation_of
 from umlatlas.notation.json_form import Json, from_json
+from umlatlas.notation.limits import LARGEST_FILE_MB
 from umlatlas.notation.model import Model
 from umlatlas.notation.names import one_line
 from umlatlas.notation.prose import describe_written
@@ -176,7 +177,7 @@ def _pixels(diagram: Diagram) -> str:
 
 def _from_path(file: Path) -> Model:
     with spreadsheet.reading(file), file.open("rb") as opened:
-        data = opened.read(correcting.LARGEST_FILE_MB * 2**20 + 1)
+        data = opened.read(LARGEST_FILE_MB * 2**20 + 1)
     try:
         return correcting.from_file(data)
     except UsageError as error:
