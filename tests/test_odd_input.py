@@ -124,6 +124,11 @@ def test_a_source_whose_model_could_not_be_loaded_again():
     assert model_in("plantuml", f"@startuml\nclass A {{\n{rows}\n}}\n@enduml") is None
 
 
+def test_a_row_that_is_continued_without_end():
+    [found] = model_in("plantuml", "class A {\ngo()\n" + "})\n" * 3000 + "}").classes
+    assert [each.name for each in found.operations] == ["go"]
+
+
 def test_placeholders_do_not_multiply():
     label = drawio_text(f'<a><object label="{"%b%" * 1000}" b="{"c" * 1000}" placeholders="1"><mxCell/></object></a>')
     assert len(label) < 30_000

@@ -7,6 +7,7 @@ from itertools import repeat
 from typing import Literal
 
 from umlatlas.notation.members import is_continuation, is_section_title, parse_end, parse_members
+from umlatlas.notation.members.spelling import LONGEST_ROW
 from umlatlas.notation.model import Class, Member, Point, Relation, RelationKind
 
 Head = Literal["triangle", "filled diamond", "diamond", "arrow", "none"]
@@ -39,7 +40,7 @@ def add_rows(
         if is_rule(row) or (row.endswith(":") and is_section_title(row)):
             whole.append(("", 1.0))
         elif is_continuation(whole[-1][0], row):
-            whole[-1] = f"{whole[-1][0]} {row}", min(whole[-1][1], confidence)
+            whole[-1] = f"{whole[-1][0]} {row}"[:LONGEST_ROW], min(whole[-1][1], confidence)
         else:
             whole.append((row, confidence))
     for member in (member for row in whole for member in parse_members(*row)):

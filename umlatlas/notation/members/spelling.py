@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
-_LONGEST = 1000
+LONGEST_ROW = 1000
 _LOOKALIKES = str.maketrans(
     dict.fromkeys("‐‑‒–—―−─", "-")
     | dict.fromkeys("∗★☆✱✳✶⁎⋆", "*")
@@ -17,9 +18,10 @@ _OPENERS = {">": "<", ")": "(", "]": "[", "}": "{"}
 
 def tidy(text: str) -> str:
     """One line, with ASCII punctuation in place of full-width and typographic forms."""
-    return " ".join(unicodedata.normalize("NFKC", text[:_LONGEST].translate(_LOOKALIKES)).split())[:_LONGEST]
+    return " ".join(unicodedata.normalize("NFKC", text[:LONGEST_ROW].translate(_LOOKALIKES)).split())[:LONGEST_ROW]
 
 
+@lru_cache(maxsize=16)  # a long row is asked about again for each line that may continue it
 def masked(text: str) -> str:
     """With all that lies between a pair of brackets overwritten, so that a search finds only what is outside."""
     letters, opened = list(text), list[tuple[str, int]]()

@@ -8,11 +8,12 @@ from functools import cached_property
 from lxml import etree
 
 from umlatlas.imaging.svg.css import leading_number
+from umlatlas.notation.members.spelling import LONGEST_ROW
 from umlatlas.notation.model import Box, Point
 from umlatlas.notation.names import one_line
 from umlatlas.reader.drawio import label_of, owner_of, shown_cells
 
-_MOST_POINTS, _LONGEST_ROW, _MOST_COMPARED = 50, 1000, 1500
+_MOST_POINTS, _MOST_COMPARED = 50, 1500
 _LETTER_WIDTH, _LINE_HEIGHT = 7, 14
 _ALIGNMENTS = {"left": 0, "top": 0, "center": 0.5, "middle": 0.5, "right": 1, "bottom": 1}
 
@@ -82,7 +83,7 @@ def read_cells(root: etree._Element) -> list[Cell]:
         parent = cells.get(element.get("parent"))
         style = {key: value for key, _, value in (each.partition("=") for each in element.get("style", "").split(";"))}
         style.pop("", None)
-        rows = [text for row in label_of(element, rule="--").splitlines() if (text := one_line(row[:_LONGEST_ROW]))]
+        rows = [text for row in label_of(element, rule="--").splitlines() if (text := one_line(row[:LONGEST_ROW]))]
         origin = parent.box if parent else Box(0, 0, 0, 0)
         cell = Cell(element, owner_of(element).get("id", ""), parent, style, rows, Box(origin.x, origin.y, 0, 0))
         if cell.is_shape:
