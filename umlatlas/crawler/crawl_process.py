@@ -22,7 +22,7 @@ def main() -> None:
 
     job: Job = pickle.load(sys.stdin.buffer)
     with closing(Decoders(job.settings)) as decoders:
-        model = decoders.describe_model()  # a decoder starts on another core while this one imports Scrapy
+        model, _ = decoders.describe_model(), decoders.describe_model()  # two start while this process imports Scrapy
         gc.disable()  # imports make no garbage, yet would set off a collection after collection
         from umlatlas.crawler.runner import crawl
         from umlatlas.pipelines.workspace import Workspace

@@ -1,5 +1,6 @@
 """Running a crawl in a process of its own: Twisted's reactor can start only once in each."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -15,7 +16,8 @@ from umlatlas.records import CrawlReport, OnProgress
 def run_crawl(job: Job, on_progress: OnProgress, should_stop: Callable[[], bool] = lambda: False) -> CrawlReport:
     """The job travels on standard input, where a token is safe. Closing that input asks the crawl to stop."""
     command = [sys.executable, "-P", "-m", "umlatlas.crawler.crawl_process"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}  # its threads would spin on the decoders' cores
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as process:
         assert process.stdin and process.stdout
         with suppress(BrokenPipeError, EOFError):
             pickle.dump(job, process.stdin)
