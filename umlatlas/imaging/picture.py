@@ -1,6 +1,7 @@
 """An image file as a reader sees it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import cv2
@@ -24,6 +25,10 @@ class Picture:
     pixels: Image.Image
     """Opaque and upright. An SVG is drawn at a legible size, whatever width and height it states."""
 
+    @cached_property
+    def array(self) -> Grey:
+        return np.asarray(self.pixels)
+
 
 def decode(data: bytes, mode: Literal["L", "RGB"] = "L") -> Picture:
     image_format = format_of(data)
@@ -39,15 +44,21 @@ def decode(data: bytes, mode: Literal["L", "RGB"] = "L") -> Picture:
 
 def _on_a_page(image: Image.Image, mode: str) -> Image.Image:
     """On white, unless nothing would show there: then it was drawn for a dark page."""
-    if not image.mode.endswith("A") or np.asarray(image.getchannel("A")).min() == 255:
+    if not image.mode.endswith("A"):
         return image if image.mode == mode else image.convert(mode)
     ink = image if (image.mode, mode) == ("RGBA", "RGB") else image.convert(mode)  # Pillow pastes that without a copy
     page = Image.new(mode, image.size, "white")
     page.paste(ink, mask=image)
-    if all(np.asarray(page.getchannel(band)).min() > _INVISIBLE_ON_WHITE for band in mode):
+    if _is_blank(page):
         page.paste("black", (0, 0, *page.size))
         page.paste(ink, mask=image)
     return page
+
+
+def _is_blank(page: Image.Image) -> bool:
+    """A few of its rows nearly always settle it."""
+    rows = page.resize((page.width, min(page.height, 16)), Image.Resampling.NEAREST)
+    return all(not np.reshape(each.histogram(), (-1, 256))[:, : _INVISIBLE_ON_WHITE + 1].any() for each in (rows, page))
 
 
 def resized(grey: Grey, width: int, height: int) -> Grey:

@@ -18,7 +18,7 @@ _DRAWN_CHUNKS = {b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND"}
 
 
 def decode_raster(data: bytes, image_format: str) -> Image.Image:
-    """The first frame, upright, in mode L, LA, RGB or RGBA."""
+    """The first frame, upright, in mode L, LA, RGB, RGBX or RGBA."""
     damaged = f"damaged {image_format.upper()}"
     try:
         image = _png(data) if image_format == "png" else _through_pillow(data, image_format)
@@ -62,4 +62,4 @@ def _eight_bit(image: Image.Image) -> Image.Image:
         return Image.fromarray((samples * np.float32(255 / white) + 0.5).clip(0, 255).astype(np.uint8))
     base = "L" if image.mode in ("1", "L", "LA") else "RGB"
     mode = f"{base}A" if image.has_transparency_data else base
-    return image if image.mode == mode else image.convert(mode)
+    return image if image.mode in (mode, "RGBX") else image.convert(mode)

@@ -2,6 +2,7 @@
 
 import logging
 
+import numpy as np
 import pyvips
 from PIL import Image
 
@@ -14,8 +15,10 @@ pyvips.cache_set_max(0)
 def to_pillow(image: pyvips.Image) -> Image.Image:
     if image.format == "ushort":
         image = (image >> 8).cast("uchar")
-    mode = _MODES[image.bands]
-    return Image.frombuffer(mode, (image.width, image.height), image.write_to_memory(), "raw", mode, 0, 1)
+    mode, samples = _MODES[image.bands], image.write_to_memory()
+    if mode == "RGBA" and np.frombuffer(samples, "<u4").min() >> 24 == 255:  # most have no use for their alpha
+        mode = "RGBX"
+    return Image.frombuffer(mode, (image.width, image.height), samples, "raw", mode, 0, 1)
 
 
 def cause_of(error: pyvips.Error) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import cv2
-import numpy as np
 from PIL import Image
 
 from umlatlas.catalog.files import read_stored
@@ -57,9 +56,8 @@ class Examiner:
         about = (verdict, picture.format, picture.width, picture.height)
         if _is_icon(picture, data):
             return Examination(*about)
-        grey = np.asarray(picture.pixels)
-        vector = (vector or self._describer.describe(grey)) if verdict.type in self._kept_types else None
-        return Examination(*about, phash(grey), likeness.miniature(picture.pixels), vector)
+        vector = (vector or self._describer.describe(picture.array)) if verdict.type in self._kept_types else None
+        return Examination(*about, phash(picture.array), likeness.miniature(picture.pixels), vector)
 
     def classify(self, file: Path | str | bytes) -> Verdict:
         return self._verdict(decode(data := _content(file)), data)[0]
@@ -121,7 +119,7 @@ class Examiner:
     def _verdict(self, picture: Picture, data: bytes) -> tuple[Verdict, bytes | None]:
         if _is_icon(picture, data):
             return Verdict("graphic", 1.0, {"graphic": 1.0}, self._classifier.version), None
-        return self._classifier.classify(np.asarray(picture.pixels), lambda: embedded_source(data, picture.format))
+        return self._classifier.classify(picture.array, lambda: embedded_source(data, picture.format))
 
 
 def _content(file: Path | str | bytes) -> bytes:
@@ -143,7 +141,7 @@ def _saved(data: bytes, side: int | None, image_format: str, **options: int | No
 
 
 def _pixels(file: Path | str | bytes) -> Grey:
-    return np.asarray(decode(_content(file)).pixels)
+    return decode(_content(file)).array
 
 
 def _is_icon(picture: Picture, data: bytes) -> bool:
