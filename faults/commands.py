@@ -34,7 +34,7 @@ class Command:
             stdin=subprocess.DEVNULL,
             stdout=self._out,
             stderr=self._err,
-            start_new_session=True,
+            process_group=0,  # a session of its own would also have its own share of the CPU, and starve us
         )
 
     @property

@@ -23,7 +23,8 @@ from umlatlas.catalog.opening import MIGRATIONS
 
 _ALL, _PARENT, _CHILD = "every process", "only the command's process", "only the crawl's process"
 _CRAWL_PROCESS = "umlatlas.crawler.crawl_process"
-_MOST_TRIES = 12
+_MOST_TRIES, _TRIES_TO_BE_PUNCTUAL = 12, 2
+_LEEWAY = 0.15
 _OPEN = ["schedule", "run", "--once"]  # opens an atlas, or makes one, and does no more
 _TRIAL_SCRIPT = """
 import sqlalchemy as sa
@@ -104,11 +105,15 @@ def _rehearse(work: _Work, folder: Path) -> tuple[State, float]:
 
 def _kill(work: _Work, rehearsal: Callable[[], tuple[State, float]], share: float, victim: str, folder: Path) -> str:
     wanted, seconds = rehearsal()
-    for tries in range(_MOST_TRIES):  # one that comes too late does not count, and the next comes sooner
+    moment = share * seconds
+    for tries in range(_MOST_TRIES):
         work.job.prepare(folder)
         with work.job.start(folder) as command:
-            if (struck := _strike(work, command, share * seconds * 0.85**tries, victim, folder)) is not None:
-                break
+            struck = _strike(work, command, moment, victim, folder)
+        if struck is None:  # it came too late, and does not count
+            moment *= 0.85
+        elif struck - moment < _LEEWAY * seconds or tries >= _TRIES_TO_BE_PUNCTUAL:
+            break
     else:
         raise Failed("no kill fell inside the work")
     work.job.expect_recovery(folder, wanted)

@@ -54,7 +54,7 @@ def _talks_nonsense(request: BaseHTTPRequestHandler, answer: Answer, mended: thr
 def _send_head(request: BaseHTTPRequestHandler, answer: Answer, length: int) -> None:
     request.send_response(answer[0])
     for name, value in (answer[1] | {"Content-Length": length}).items():
-        request.send_header(name, value)
+        request.send_header(name, str(value))
     request.end_headers()
 
 

@@ -60,7 +60,7 @@ def _files(folder: Path) -> Iterator[str]:
 def _tables(database: Database) -> State:
     with database.reading() as connection:
         (schema := sa.MetaData()).reflect(connection)
-        keys = dict(connection.execute(sa.select(*schema.tables["sources"].c["id", "key"])).all())
+        keys: dict[int, str] = dict(connection.execute(sa.select(*schema.tables["sources"].c["id", "key"])).all())
 
         def lasting(row: Mapping[Any, Any]) -> str:
             is_serial = isinstance(row.get("id"), int)
