@@ -102,6 +102,9 @@ class AnAtlas(Inputs):
         fields = {f"{place}-{name}": value for place, row in cells for name, value in row.items()}
         return fields | {"basis": json.dumps(self.model_json)}
 
+    def settle(self) -> None:
+        self.atlas.search(limit=0)  # which takes their labels into the index
+
     def write_sheet(self) -> None:
         self.take_back_labels()
         self.out.write_text("".join(["id,label,rater\n", *(f"{each},class,{self.name}\n" for each in self.batch_ids)]))

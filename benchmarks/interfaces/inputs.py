@@ -55,6 +55,9 @@ class Inputs:
         """Makes all that is kept for later runs."""
         raise NotImplementedError
 
+    def settle(self) -> None:
+        """Finishes what earlier rows have left to be done."""
+
     def begin_turn(self) -> None:
         self.turn += 1
         shutil.rmtree(self.out, ignore_errors=True)

@@ -18,6 +18,7 @@ def measure(row: Row, way: str, inputs: Inputs) -> Cost:
     """The median of several turns; a slow job has one."""
     costs: list[Cost] = []
     enough = 0.3 if way == "CLI" else 0.8  # seconds; only a command has nothing to warm up
+    inputs.settle()
     while len(costs) < MOST_TURNS and sum(each.seconds for each in costs) < enough:
         inputs.begin_turn()
         row.before(inputs)
