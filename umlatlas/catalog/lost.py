@@ -23,7 +23,7 @@ class LostFiles:
     def __init__(self, catalog: Catalog, writer: str) -> None:
         self._catalog, self._writer = catalog, writer
         with catalog.reading() as connection:
-            rows = connection.execute(sa.select(*images.c["id", "format"]).join(lost))
+            rows = connection.execute(sa.select(*images.c["id", "format"]).where(images.c.id.in_(sa.select(lost))))
             self._formats = {row.id: row.format for row in rows}
 
     def offer(self, image_id: str, data: bytes) -> None:
