@@ -24,6 +24,7 @@ from tests.github import API, GitHub
 from umlatlas.settings import load_settings
 
 SIZES = ("small", "large")
+_SLOW_SECONDS = 12
 
 
 def arguments() -> argparse.Namespace:
@@ -36,6 +37,9 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--size", choices=SIZES, help="only this one")
     parser.add_argument("--way", choices=("CLI", "Python", "API", "page"), action="append", help="only this interface")
     parser.add_argument("--cpu", action="store_true", help="give processor time, for a machine that is busy")
+    parser.add_argument(
+        "--quick", action="store_true", help=f"time a large job of over {_SLOW_SECONDS} s as a command only"
+    )
     parser.add_argument("--prepare", action="store_true", help="only make the inputs")
     return parser.parse_intermixed_args()
 
@@ -55,6 +59,8 @@ def timed(rows: list[Row], inputs: Inputs, asked: argparse.Namespace) -> dict[tu
     seconds = {}
     for row in rows:
         for way in row.ways:
+            if asked.quick and inputs.is_large and (seconds.get((row.name, "CLI")) or 0) > _SLOW_SECONDS:
+                break
             try:
                 cost = measure(row, way, inputs)
             except Exception:

@@ -17,15 +17,17 @@ def markdown(table: Table, rows: list[Row], seconds: dict[str, dict], sizes: dic
     yield "|---" * (1 + len(ways)) + "|"
     for row in rows:
         cells = (
-            " / ".join(_figure(seconds[size].get((row.name, way)), table) for size in sizes) if way in row.ways else ""
+            " / ".join(_figure(seconds[size], (row.name, way), table) for size in sizes) if way in row.ways else ""
             for way in ways
         )
         yield f"| {' | '.join((row.name, *cells))} |"
     yield ""
 
 
-def _figure(seconds: float | None, table: Table) -> str:
-    if seconds is None:
+def _figure(timed: dict, cell: tuple[str, str], table: Table) -> str:
+    if cell not in timed:
+        return "not timed"
+    if (seconds := timed[cell]) is None:
         return "failed"
     number = float(f"{seconds * (1000 if table.in_milliseconds else 1):.2g}")
     return f"{number:,g}"
