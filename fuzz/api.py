@@ -22,6 +22,7 @@ import hypothesis
 import requests
 import schemathesis
 from fastapi import APIRouter, FastAPI
+from fastapi.routing import APIRoute
 from hypothesis import HealthCheck
 from hypothesis.errors import Unsatisfiable
 from schemathesis import APIOperation as Route
@@ -42,7 +43,22 @@ ODD_TEXTS = [
     *("-", ".", "..", "%", "%s{0}", "'", '"', "\\", "/", "<b>", "=1+1", "http://[", "file://", "x://", "٣", "²"),
     *("-1", "0", "9" * 20, "9" * 400, "9" * 5000, "1e999", "nan", "0000", "0001-01-01", "9999-12-31", "classes:<0"),
 ]
-ODD_VALUES = [*ODD_TEXTS, -1, 0, 2**31, 2**63, 10**400, 1e308, 0.5, True, None, [], {}, [[]], {"\ud800": "\0"}]
+ODD_VALUES: list[object] = [
+    *ODD_TEXTS,
+    -1,
+    0,
+    2**31,
+    2**63,
+    10**400,
+    1e308,
+    0.5,
+    True,
+    None,
+    [],
+    {},
+    [[]],
+    {"\ud800": "\0"},
+]
 _FOR_PROGRAMS = ("/api/", "/health")
 _REMOVING = ("DELETE /api/diagrams/{id}", "POST /diagrams/{id}/remove")
 _CORRECTING = "POST /diagrams/{id}/correction"
@@ -85,8 +101,8 @@ def with_the_pages(served: dict[str, Any]) -> dict[str, Any]:
     for module in pkgutil.iter_modules(umlatlas.web.__path__, "umlatlas.web."):
         for router in vars(import_module(module.name)).values():
             for route in router.routes if isinstance(router, APIRouter) else ():
-                if not route.include_in_schema:
-                    app.add_api_route(route.path, route.endpoint, methods=route.methods)
+                if isinstance(route, APIRoute) and not route.include_in_schema:
+                    app.add_api_route(route.path, route.endpoint, methods=list(route.methods or ()))
     pages = app.openapi()
     # This one form has as many fields as its model has parts, so its route declares none.
     fields = ["basis", "rater", "more", "classes-0-name", "classes-0-kind", "classes-0-attributes", "classes-0-remove"]
@@ -166,7 +182,8 @@ class Mixer:
 
 def send(client: Client, route: Route, asked: Asked, headers: dict[str, str]) -> requests.Response:
     path = route.path.format_map({name: quote(_as_bytes(value), safe="") for name, value in asked.path.items()})
-    kind, options = next((body.media_type for body in route.body), None), {}
+    kind = next((body.media_type for body in route.body), None)
+    options: dict[str, Any] = {}
     if kind == "application/json" or (kind and not isinstance(asked.body, dict)):
         options, headers = {"data": json.dumps(asked.body, default=repr)}, headers | {"Content-Type": kind}
     elif kind == "multipart/form-data":
@@ -174,9 +191,10 @@ def send(client: Client, route: Route, asked: Asked, headers: dict[str, str]) ->
         options = {"files": [(name, ("a" if name in files else None, value)) for name, value in _as_form(asked.body)]}
     elif kind:
         options = {"data": _as_form(asked.body)}
-    return client.request(
+    answer: requests.Response = client.request(
         route.method, path, params=_as_form(asked.query), headers=headers, allow_redirects=False, **options
     )
+    return answer
 
 
 def _as_bytes(value: Any) -> bytes:
@@ -204,7 +222,7 @@ def fault_in(route: Route, answer: requests.Response) -> str | None:
     try:
         case.validate_response(answer, checks=[content_type_conformance, response_schema_conformance])
     except FailureGroup as failures:
-        return failures.exceptions[0].title
+        return str(failures.exceptions[0].title)
     return None
 
 
@@ -220,7 +238,7 @@ class Tally:
         if answer.ok:
             self.succeeded.add(route.label)
         if fault := fault_in(route, answer):
-            key, sent = f"{route.label}: {fault}", f"{answer.request.path_url} {answer.request.body or ''}"
+            key, sent = f"{route.label}: {fault}", f"{answer.request.path_url} {answer.request.body or ''!s}"
             self.faults[key] = min(sent, self.faults.get(key, sent), key=len)
 
 

@@ -46,7 +46,7 @@ _COLUMNS = [field.name for field in fields(Seen)]
 
 def record_sightings(connection: sa.Connection, batch: Sequence[Seen], since: datetime) -> None:
     """Each replaces any failure at its path from before `since`."""
-    before = {}
+    before: dict[tuple[object, ...], tuple[object, ...]] = {}
     for source_id in {each.source_id for each in batch}:
         asked = {"source_id": source_id, "paths": [each.path for each in batch if each.source_id == source_id]}
         before |= {tuple(row[:3]): tuple(row[3:]) for row in connection.execute(_BEFORE, asked)}

@@ -99,7 +99,7 @@ def shaping_options(settings: Settings) -> dict[str, Any]:
 
 
 def shaped_by(options: dict[str, Any], own: Settings) -> Settings:
-    changes = {name: options[name] for name in _SHAPING_SETTINGS} | {"keep": tuple(options["keep"])}
+    changes: dict[str, Any] = {name: options[name] for name in _SHAPING_SETTINGS} | {"keep": tuple(options["keep"])}
     is_own_github = options["github_api_url"] == own.github_api_url
     return replace(own, **changes, github_token=own.github_token if is_own_github else None)
 

@@ -31,7 +31,7 @@ def _narrowed(grey: Grey) -> Grey:
         strip = slice(left, left + _STRIP)
         reached = slice(max(left * _SIDE // width - _LOBES, 0), strip.stop * _SIDE // width + _LOBES + 1)
         sums[:, reached] += rows[:, strip].astype(np.float64) @ weights[strip, reached]
-    return np.asarray((sums / _WHOLE).clip(0, 255), np.uint8)[is_new.cumsum() - 1]
+    return np.asarray((sums / _WHOLE).clip(0, 255)[is_new.cumsum() - 1], np.uint8)
 
 
 def _weights(width: int) -> NDArray[np.float64]:
@@ -39,4 +39,4 @@ def _weights(width: int) -> NDArray[np.float64]:
     offsets = (np.arange(width)[:, None] + 0.5 - (np.arange(_SIDE) + 0.5) * scale) / scale
     weights, is_near = np.zeros_like(offsets), np.abs(offsets) < _LOBES
     weights[is_near] = np.sinc(offsets[is_near]) * np.sinc(offsets[is_near] / _LOBES)
-    return np.rint(weights * (_WHOLE / weights.sum(0)))
+    return np.asarray(np.rint(weights * (_WHOLE / weights.sum(0))))

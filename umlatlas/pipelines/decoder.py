@@ -28,7 +28,8 @@ class Decoder:
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
         command = [sys.executable, "-P", "-m", "umlatlas.pipelines.decoder_process"]
         with theirs:
-            self.process = subprocess.Popen(command, stdin=theirs, stdout=theirs, env=_ENVIRONMENT | dict(os.environ))
+            end = theirs.fileno()
+            self.process = subprocess.Popen(command, stdin=end, stdout=end, env=_ENVIRONMENT | dict(os.environ))
         self._answers = self._socket.makefile("rb")
         with suppress(OSError):  # the first call will say what became of it
             self._socket.sendall(pickle.dumps((settings.model, settings.device, settings.kept_types)))

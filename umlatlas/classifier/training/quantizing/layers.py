@@ -104,7 +104,7 @@ class _Trunk:
             exact, rounded = (each.mean((2, 3), keepdim=True) for each in (first.exact, first.rounded))
             name = self.graph.add("GlobalAveragePool", first.name)
         else:
-            (second,), combine = others, {"Add": torch.add, "Mul": torch.mul}[node.op_type]
+            second, combine = others[0], getattr(torch, node.op_type.lower())
             exact, rounded = combine(first.exact, second.exact), combine(first.rounded, second.rounded)
             name = self.graph.add(node.op_type, first.name, second.name)
         value = Value(name, exact, rounded, first.gain)
@@ -141,6 +141,7 @@ class _Trunk:
         graph, highest = self.graph, (before.amax(OVER_A_CHANNEL, keepdim=True) * _HEADROOM).clamp(min=_LEAST_RANGE)
         top = float(highest.max())
         x = graph.in_bytes(layer.rounded(graph, given, before, gain := highest / top), -top / 3, top)
+        assert x.step
         steps = gain.flatten() / (6 * 127)
         weight = graph.integers(torch.full((len(steps), 1, 1, 1), 127), np.int8, steps)
         bias = graph.integers((0.5 / (steps * x.step)).round(), np.int32, steps * x.step)
