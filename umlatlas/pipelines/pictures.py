@@ -13,10 +13,12 @@ from umlatlas.catalog.files import read_stored
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.readings import vectors_of
 from umlatlas.classifier import descriptor_format
-from umlatlas.errors import NotFound, UnreadableImage, UsageError
+from umlatlas.errors import AtlasError, NotFound, UnreadableImage, UsageError
+from umlatlas.families.linking import lacks_descriptors
 from umlatlas.notation.model import Model
 from umlatlas.pipelines.decoders import Decoders
-from umlatlas.records import Diagram
+from umlatlas.pipelines.read import describe_lacking
+from umlatlas.records import Diagram, unwatched
 from umlatlas.settings import Settings
 
 _IF_LOST = "Its file is lost: run `umlatlas check --repair`, and then crawl its source again."
@@ -27,6 +29,7 @@ class Pictures:
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
         self._catalog, self.decoders, self._copies = catalog, Decoders(settings), settings.data / layout.COPIES
         self._describer = Decoders(replace(settings, workers=1))  # so that a costly upload holds up no thumbnail
+        self._has_looked = False
 
     def original(self, diagram: Diagram) -> bytes:
         try:
@@ -63,6 +66,13 @@ class Pictures:
                 f"Cannot search by {example if isinstance(example, Path) else 'that file'}: {error}. "
                 "Give a picture, or the id of a diagram."
             ) from error
+
+    def describe_lacking(self) -> None:
+        """Or a search by example would miss them. It looks once, and leaves an atlas that it cannot write to."""
+        if not self._has_looked and lacks_descriptors(self._catalog):
+            with suppress(AtlasError):
+                describe_lacking(self._catalog, self.decoders, unwatched)
+        self._has_looked = True
 
     def close(self) -> None:
         self.decoders.close()
