@@ -42,7 +42,7 @@ def _count_waiting(connection: sa.Connection, is_of_type: sa.ColumnElement[bool]
     kept = sa.select(sa.func.count()).where(groups.c.kept, is_of_type)
     rejects, reviewed = stored.where(~groups.c.kept), stored.where(groups.c.reviewed)
     number = kept.scalar_subquery() + rejects.scalar_subquery() - reviewed.scalar_subquery()
-    return connection.execute(sa.select(number)).scalar_one()
+    return int(connection.execute(sa.select(number)).scalar_one())
 
 
 def to_review(

@@ -119,7 +119,7 @@ def _described(connection: sa.Connection, row: Row) -> Sample:
     is_its = sampled.c.sample == row.name
     size = connection.execute(sa.select(sa.func.count()).where(is_its)).scalar_one()
     by_rater = sa.select(labels.c.rater, sa.func.count(sampled.c.image_id.distinct())).select_from(_VOTES)
-    done = dict(sorted(map(tuple, connection.execute(by_rater.where(is_its).group_by(labels.c.rater)))))
+    done = dict(sorted(connection.execute(by_rater.where(is_its).group_by(labels.c.rater)).all()))
     return Sample(row.name, size, row.seed, row.suggests, row.unlabelled, stamp(row.drawn), row.strata, done)
 
 
