@@ -77,6 +77,8 @@ class Searcher:
     def query(self, search: Search) -> Query:
         like = bytes.fromhex(search.vector) if search.vector else None
         query = self.finder.query(search.text, like, cast(Filters, search.filters))
+        if like:
+            self._pictures.describe_lacking()
         self._refresh()
         return query
 
