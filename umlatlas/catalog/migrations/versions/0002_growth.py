@@ -17,6 +17,8 @@ def upgrade() -> None:
     for table, column in (("readings", "related"), ("readings", "holder"), ("models", "holder")):
         op.drop_index(f"ix_{table}_{column}", table)
     op.execute("UPDATE readings SET related = NULL")  # so the next crawl, `read` or export fills the buckets
+    op.execute("DELETE FROM vectors")  # the descriptor has new weights
+    op.execute("INSERT INTO changes (group_id) SELECT id FROM groups WHERE kept")
     op.create_index("ix_groups_confidence", "groups", ["confidence"])
     op.create_index("ix_matches_other_id", "matches", ["other_id"])
     for name, table, column, condition in (
