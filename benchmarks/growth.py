@@ -3,7 +3,7 @@
 Usage: python -m benchmarks.growth FOLDER REAL OTHERS [--sizes 10000 1000000] [--rounds 3] [--read 40] [--commands]
 
 REAL is a folder of about 10,000 real pictures. An atlas of each size is made up from them in FOLDER, once; a million
-take 8 GB. OTHERS, pictures of the same kind by other authors, is crawled into each, and removed again.
+take 9 GB. OTHERS, pictures of the same kind by other authors, is crawled into each, and removed again.
 """
 
 import argparse
