@@ -10,10 +10,11 @@ from typing import Any, NamedTuple, TypedDict
 
 import sqlalchemy as sa
 
+from umlatlas.catalog.origins import is_local, owner_of, short_name
 from umlatlas.catalog.sources import IS_PUBLIC, SIGHTING_LICENCE, WITH_REPOSITORY
 from umlatlas.catalog.tables import crawls, groups, images, readings, repositories, sightings, sources
 from umlatlas.imaging.formats import has_document_name
-from umlatlas.indexer.documents import UNKNOWN, owner_of, short_name
+from umlatlas.indexer.documents import UNKNOWN
 
 PRIVATE = "in a repository that is private, or not known to be public"
 WRONG_LICENCE = "under a licence that was not asked for, or an unknown one"
@@ -102,7 +103,7 @@ def candidates(connection: sa.Connection, group_ids: Sequence[str], policy: Poli
     for _, found in groupby(rows, itemgetter(0)):
         seen = list(found)
         allowed = [
-            each for each in seen if each.stored and (each.is_public or policy.private or _is_local(each.location))
+            each for each in seen if each.stored and (each.is_public or policy.private or is_local(each.location))
         ]
         licensed = [each for each in allowed if is_licensed(each.licence, policy)] if policy.licences else allowed
         if licensed:
@@ -117,10 +118,6 @@ def is_licensed(licence: str | None, policy: Policy) -> bool:
 
 def _licence(stored: str | None) -> str:
     return stored if stored and stored != "NOASSERTION" else UNKNOWN
-
-
-def _is_local(location: str) -> bool:
-    return location.startswith(("/", "file:"))
 
 
 def _merit(seen: Any) -> tuple[Any, ...]:
@@ -184,8 +181,4 @@ def _names_of(seen: Any) -> tuple[str, str]:
 
 @lru_cache(4096)
 def _names(location: str, is_repository: bool) -> tuple[str, str]:
-    """Of a source and of its owner. A local repository is its own owner, and a folder has none."""
-    name = short_name(location, is_repository)
-    if _is_local(location):
-        return name, name if is_repository else ""
-    return name, owner_of(name)
+    return short_name(location, is_repository), owner_of(location, is_repository)

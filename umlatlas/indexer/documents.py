@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import sqlalchemy as sa
 
 from umlatlas.catalog.diagrams import load_diagrams
 from umlatlas.catalog.files import FileStore
 from umlatlas.catalog.models import standing_models
+from umlatlas.catalog.origins import is_local, owner_of, short_name
 from umlatlas.catalog.readings import vectors_of
-from umlatlas.catalog.removals import address_key
 from umlatlas.classifier import descriptor_format
 from umlatlas.indexer.interface import Document, Structure
 from umlatlas.indexer.structure import structure_of
@@ -41,22 +41,6 @@ def documents_for(connection: sa.Connection, files: FileStore, ids: Sequence[str
     return documents
 
 
-def short_name(location: str, is_repository: bool) -> str:
-    """`owner/[subgroups/]name` for a remote repository, the host for a site, or else the path; in lower case."""
-    location = location.casefold().rstrip("/")
-    if location.startswith(("/", "file:")):
-        return unquote(location.removeprefix("file://"))
-    if is_repository:
-        address = address_key(location)
-        return address.partition("/")[2] if address.count("/") > 1 else address
-    return urlsplit(location).netloc.removeprefix("www.")
-
-
-def owner_of(name: str) -> str:
-    """From a short name: the account or top group on a forge, whose pages count with it; or a host; or nothing."""
-    return name.partition("/")[0].removesuffix(".github.io").removesuffix(".gitlab.io")
-
-
 def _document(
     diagram: Diagram,
     audience: Literal["all", "owner", "public"],
@@ -84,7 +68,7 @@ def _document(
             UNKNOWN if each.licence in (None, "NOASSERTION") else str(each.licence).casefold() for each in seen
         },
         "source": set(origins.values()),
-        "owner": {owner_of(origins[each.source]) for each in seen if each.commit} - {""},
+        "owner": {owner_of(each.source, True) for each in seen if each.commit and not is_local(each.source)},
         "language": {each.language.casefold() for each in seen if each.language},
         "size": {next(name for name, least in reversed(SIZES.items()) if side >= least)},
         "year": {first_seen[:4]},

@@ -7,8 +7,9 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import TypedDict
 
+from umlatlas.catalog.origins import short_name
 from umlatlas.errors import UsageError
-from umlatlas.indexer.documents import SIZES, short_name
+from umlatlas.indexer.documents import SIZES
 from umlatlas.indexer.interface import Query
 from umlatlas.indexer.words import parse_query
 from umlatlas.labels import GROUPS, LABELS, known_label, label_spelling
@@ -77,9 +78,7 @@ def _values(given: Values, split: bool = True) -> list[str]:
     if len(values) > _MOST_VALUES:
         raise UsageError(f"A filter may have at most {_MOST_VALUES} values. Search in several rounds.")
     if any(len(value) > _LONGEST_VALUE or re.search("[\0\ud800-\udfff]", value) for value in values):
-        raise UsageError(
-            f"A filter's value is UTF-8 text of up to {_LONGEST_VALUE:,} characters. Retype it."
-        )
+        raise UsageError(f"A filter's value is UTF-8 text of up to {_LONGEST_VALUE:,} characters. Retype it.")
     return list(filter(None, values))
 
 

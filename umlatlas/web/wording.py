@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from markupsafe import Markup
 
-from umlatlas.indexer.documents import short_name
+from umlatlas.catalog.origins import short_name
 from umlatlas.labels import GROUPS, REJECTED
 from umlatlas.notation.members import member_text
 from umlatlas.notation.prose import describe_unread

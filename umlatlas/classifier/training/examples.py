@@ -116,6 +116,7 @@ def _from_atlas(settings: Settings) -> list[Example]:
     from umlatlas.catalog.diagrams import stored_diagrams
     from umlatlas.catalog.files import as_local_file
     from umlatlas.catalog.opening import Catalog
+    from umlatlas.catalog.origins import owner_of
 
     catalog = Catalog(settings)
     with catalog.reading() as connection:
@@ -125,14 +126,9 @@ def _from_atlas(settings: Settings) -> list[Example]:
     examples = []
     for diagram in diagrams:
         seen = diagram.sightings[0]
-        owner = seen.source.rpartition("/")[0] if seen.commit else seen.source if seen.page_url else diagram.id
-        examples.append(
-            Example(
-                as_local_file(str(diagram.file), cache_folder("files")),
-                _taught_as(diagram) * diagram.reviewed,
-                owner.casefold(),
-            )
-        )
+        owner = owner_of(seen.source, seen.commit is not None) or diagram.id
+        file = as_local_file(str(diagram.file), cache_folder("files"))
+        examples.append(Example(file, _taught_as(diagram) * diagram.reviewed, owner))
     return examples
 
 
