@@ -133,7 +133,7 @@ def _worker(crawls: Sequence[Sequence[str]], cluster: _Cluster, folder: Path) ->
     with job.start(work) as worker:
         _pause_when(worker, partial(is_crawling, work))
         yield worker, queues
-        wait_for(lambda: worker.process.poll() is not None or not _has(settings, "runs WHERE ended IS NULL"), 300)
+        worker.until(lambda: not _has(settings, "runs WHERE ended IS NULL"), 0.5)  # each look costs a login
         wait_for(lambda: not is_crawling(work))
         worker.process.terminate()
         worker.succeeds()
