@@ -66,3 +66,9 @@ def github(tmp_path, monkeypatch):
     monkeypatch.setenv("UMLATLAS_GITHUB_API_URL", f"{host.url}/api/v3")
     yield host
     host.close()
+
+
+@pytest.fixture
+def github_com(monkeypatch):
+    """The default address, for tests that only read the names of sources."""
+    monkeypatch.delenv("UMLATLAS_GITHUB_API_URL")

@@ -28,6 +28,7 @@ def sources_in(tmp_path, text):
         'about,url\n"two\nlines",https://api.github.com/repos/ada/shop\nC/C++,https://api.github.com/repos/bob/store\n',
     ],
 )
+@pytest.mark.usefixtures("github_com")
 def test_a_list_reads_the_same_however_it_is_kept(tmp_path, text):
     assert sources_in(tmp_path, text) == ["https://github.com/ada/shop", "https://github.com/bob/store"]
 

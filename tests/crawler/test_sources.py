@@ -30,6 +30,7 @@ from umlatlas.settings import load_settings
         ("www.example.org/docs/#part", "web", "https://www.example.org/docs/"),
     ],
 )
+@pytest.mark.usefixtures("github_com")
 def test_what_a_source_names(typed, kind, location):
     source = parse_source(typed, load_settings())
     assert (source.kind, source.location) == (kind, location)
