@@ -15,6 +15,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"cluster", "elasticsearch_url"} & set(item.fixturenames) or "elasticsearch" in item.name:
+            item.add_marker("servers")
+
+
 @pytest.fixture(autouse=True, scope="session")
 def no_outside_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, socket.socket() as deaf:
