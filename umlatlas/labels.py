@@ -29,6 +29,9 @@ REJECTED = "not_uml"
 """What a rater says of a picture that is of no kept type, without naming another."""
 GROUPS = {"structure": UML[:7], "behaviour": UML[7:], "behavior": UML[7:], "interaction": UML[10:]}
 """As in the UML standard, where interaction diagrams are a kind of behaviour diagram."""
+_OTHER_NAMES = {label.replace("_", ""): label for label in LABELS} | dict.fromkeys(
+    ("state", "statechart"), "state_machine"
+)
 
 
 def label_spelling(typed: str) -> str:
@@ -43,6 +46,16 @@ def known_label(typed: str, known: Collection[str]) -> str:
     raise UsageError(
         f"There is no type called {typed!r}.{did_you_mean(label, known)} The types are: {', '.join(known)}."
     )
+
+
+def meant_label(typed: str, known: Collection[str]) -> str:
+    """Also takes a type as people name it: `Class diagram`, `usecase`, `statechart`."""
+    label = label_spelling(typed)
+    name = re.sub(r"^uml_|_?diagrams?$", "", label)
+    for meant in (label, name, _OTHER_NAMES.get(name.replace("_", ""), name)):
+        if meant in known:
+            return meant
+    return known_label(typed, known)
 
 
 def did_you_mean(typed: str, known: Collection[str], likeness: float = 0.5) -> str:

@@ -15,7 +15,7 @@ from umlatlas.curation.names import checked_name, rater_name
 from umlatlas.curation.queues import least_certain, probabilities_of, to_review
 from umlatlas.curation.report import disagreements, report_on
 from umlatlas.errors import NotFound, UsageError, disk_failures
-from umlatlas.labels import LABELS, REJECTED, UML, known_label
+from umlatlas.labels import LABELS, REJECTED, UML, meant_label
 from umlatlas.records import Imported, Labelled, OnProgress, Queue, ReviewReport, Sample, StrPath, unwatched
 from umlatlas.settings import Settings
 
@@ -51,7 +51,7 @@ class Review:
                 ids = samples.groups_in(samples.members_of(connection, drawn.name, not_by=rater_name(rater)))
                 left, suggests = len(ids), drawn.suggests
             else:
-                of_type = known_label(type, self._known(connection)) if type else None
+                of_type = meant_label(type, self._known(connection)) if type else None
                 ids, left = least_certain(connection, of_type, self._kept(connection), limit)
             return Queue(list(to_review(connection, ids[:limit], suggests, said)), left)
 
@@ -62,7 +62,7 @@ class Review:
             group_ids = [group_id_of(connection, id) for id in types]
             known, guessed = self._known(connection), probabilities_of(connection, group_ids)
             new = [
-                labels.NewLabel(group_id, known_label(type, dict.fromkeys((*known, *guessed[group_id]))), name, vote)
+                labels.NewLabel(group_id, meant_label(type, dict.fromkeys((*known, *guessed[group_id]))), name, vote)
                 for group_id, type in zip(group_ids, types.values(), strict=True)
             ]
             return Labelled(labels.record_labels(connection, new, self._settings.kept_types), len(new))

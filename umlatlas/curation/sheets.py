@@ -20,7 +20,7 @@ from umlatlas.curation.names import rater_name
 from umlatlas.curation.samples import last_drawn
 from umlatlas.dates import read_dates
 from umlatlas.errors import NotFound, UsageError
-from umlatlas.labels import known_label
+from umlatlas.labels import meant_label
 from umlatlas.records import Failure
 from umlatlas.spreadsheet import as_text, from_text, read_table
 
@@ -69,7 +69,7 @@ def read_sheet(
         try:
             if (is_vote := _KINDS.get(row.get("kind", "").lower())) is None:
                 raise UsageError(f"The kind is vote or decision, not {row['kind']!r}.")
-            name, label = rater_name(from_text(row.get("rater", "")) or rater), known_label(row["label"], types)
+            name, label = rater_name(from_text(row.get("rater", "")) or rater), meant_label(row["label"], types)
             new = NewLabel(group_of(from_text(row["id"])), label, name, is_vote, times.get(line, _UNDATED))
             if found.setdefault(new.image_id, {}).setdefault((name, is_vote), new).type != label:
                 raise UsageError(f"An earlier line has another label by {name} for this picture. Name each rater.")

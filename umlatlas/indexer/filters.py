@@ -12,7 +12,7 @@ from umlatlas.errors import UsageError
 from umlatlas.indexer.documents import SIZES
 from umlatlas.indexer.interface import Query
 from umlatlas.indexer.words import parse_query
-from umlatlas.labels import GROUPS, LABELS, known_label, label_spelling
+from umlatlas.labels import GROUPS, LABELS, label_spelling, meant_label
 
 Values = str | int | Iterable[str | int] | None
 _MOST_VALUES, _LONGEST_VALUE = 200, 4096
@@ -86,7 +86,7 @@ def _types(typed: list[str], types_in_use: Callable[[], Collection[str]]) -> lis
     known = dict.fromkeys((*LABELS, *GROUPS))
     if any(label_spelling(name) not in known for name in typed):  # a model of the user's own may know more
         known |= dict.fromkeys(types_in_use())
-    return [each for name in typed for label in [known_label(name, known)] for each in GROUPS.get(label, [label])]
+    return [each for name in typed for label in [meant_label(name, known)] for each in GROUPS.get(label, [label])]
 
 
 def _source_names(typed: str) -> set[str]:
