@@ -32,6 +32,14 @@ def test_the_main_job(tmp_path):
     assert next(tmp_path.glob(f"out/*/sequence/{hit['id']}.png")).read_bytes() == SEQUENCE
 
 
+def test_a_partial_atlas_says_what_it_lacks(tmp_path):
+    write_files(tmp_path, {"in/a.png": SEQUENCE, "in/bad.png": "?"})
+    cli("crawl", "in", "--no-text")
+
+    assert "1 diagram have not been read yet" in cli("search", "customer").err
+    assert "stats --failed" in cli("stats").err
+
+
 def test_classify_needs_no_atlas_and_goes_by_content(tmp_path):
     write_files(tmp_path, {"in/class-diagram.jpg": SEQUENCE, "in/sub/uml.png": CHART, "in/x.txt": "", "bad.png": "?"})
     outcome = cli("classify", "in", "bad.png", "--json")

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from umlatlas.cli.options import Data, Json, open_atlas, switch
-from umlatlas.cli.output import counted, plain, print_json, print_table
+from umlatlas.cli.output import complain, counted, plain, print_json, print_table
 from umlatlas.records import Run, Stats
 
 
@@ -32,6 +32,8 @@ def stats(
         print_json(asdict(counts) | {"sources": states, "runs": [asdict(run) for run in latest]})
         return
     print_stats(counts)
+    if counts.failed:
+        complain("`umlatlas stats --failed` lists the images that failed, and why.")
     if states:
         by_state = ", ".join(f"{number:,} {state}" for state, number in states.items())
         print(f"\n{counted(sum(states.values()), 'source')}: {by_state}.")
@@ -51,7 +53,7 @@ def print_stats(counts: Stats) -> None:
 
 def print_runs(runs: Iterable[Run]) -> None:
     print_table(
-        ("run", "started", "took", "sources", "new", "gone", "failed", "outcome"),
+        ("run", "started", "took", "sources", "new", "gone", "failed sources", "outcome"),
         (
             (
                 *(run.id, run.started, timedelta(seconds=round(run.seconds))),

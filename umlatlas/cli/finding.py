@@ -25,6 +25,9 @@ def search(
     with open_atlas(data) as atlas:
         words, limit = " ".join(text or ()), 0 if facets else limit
         results = atlas.search(words, like=like, limit=limit, offset=offset, facets=facets, **filters)
+        unread = atlas.health().unread if words and (results.forgiven or not results.total) else 0
+    if unread:
+        complain(f"The words in {counted(unread, 'diagram')} have not been read yet. `umlatlas read` reads them.")
     if results.forgiven:
         complain("Nothing has exactly those words, so these allow for a slip or a missing word.")
     if results.unmodelled:
