@@ -34,8 +34,11 @@ def test_the_main_job(tmp_path):
 
 def test_a_partial_atlas_says_what_it_lacks(tmp_path):
     write_files(tmp_path, {"in/a.png": SEQUENCE, "in/bad.png": "?"})
+    (tmp_path / "empty").mkdir()
+    assert "No picture" in cli("crawl", "empty").err
     cli("crawl", "in", "--no-text")
 
+    assert "No picture" not in cli("crawl", "in", "--no-text").err
     assert "1 diagram have not been read yet" in cli("search", "customer").err
     assert "stats --failed" in cli("stats").err
 

@@ -78,6 +78,8 @@ def _list_problems(report: CrawlReport) -> None:
         complain("Correct the source, or try again with `umlatlas crawl --retry-failed` once the cause is gone.")
     if report.outcome != "done":
         complain(f"Stopped: {report.outcome}. The same command goes on from here.")
+    elif not report.seen and not unread:
+        complain("No picture was found. `umlatlas sources` shows what was crawled.")
 
 
 def read(
