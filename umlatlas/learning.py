@@ -40,7 +40,7 @@ def train(
     from umlatlas.classifier.training import runs
 
     is_correction = recipe == "default" and any(is_atlas(Path(each), settings) for each in data)
-    if is_correction and not any(changes.get(name) for name in ("backbone", "strategy", "teachers")):
+    if is_correction and not plan.teachers:
         plan = runs.taught_by_its_start(plan, examples)
     return runs.train(examples, Path(out), plan, settings, on_progress)
 

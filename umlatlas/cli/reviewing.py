@@ -176,7 +176,7 @@ def import_labels(
     with open_atlas(data) as atlas:
         done = atlas.review.import_labels(file, rater)
     print_result(
-        done, json, f"Imported {counted(done.labels, 'label')}; the atlas had {done.unchanged:,} more already."
+        done, json, f"Imported {counted(done.labels, 'label')}, and passed over {done.unchanged:,} that the atlas had."
     )
     if done.disputed:
         complain(f"{counted(done.disputed, 'disagreement')} to settle, which `umlatlas review report` lists.")

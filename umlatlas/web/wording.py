@@ -63,8 +63,8 @@ def name(diagram: Diagram) -> str:
 
 
 def place(source: str) -> str:
-    """A source as the index names it, but a folder without its parents."""
-    return (source.rpartition("/")[2] or source) if source.startswith("/") else source
+    """A source as the index names it, but a folder with only one of its parents."""
+    return "/".join(source.split("/")[-2:]) if source.startswith("/") else source
 
 
 def origin(seen: Sighting) -> str:

@@ -104,7 +104,7 @@ def test_the_loop_from_labels_to_a_reclassified_atlas(atlas, tmp_path):
     atlas.crawl(write_files(tmp_path / "in", {"better.png": SEQUENCE}))
     assert atlas.stats().by_type == {"profile": 1, "timing": 1}
 
-    trained = learning.train(atlas.settings.data, out="run", sides=[96], epochs=1)
+    trained = learning.train(atlas.settings.data, out="run", sides=[96], epochs=1, strategy="base")
     assert (trained.pictures, len(trained.labels)) == (2, 23)
     (stored,) = cli("reclassify", "--model", trained.model, "--json").rows
     assert (stored["judged"], stored["without_pixels"]) == (3, 1)

@@ -33,7 +33,7 @@ def taught_by_its_start(recipe: Recipe, examples: list[Example]) -> Recipe:
     start = Path(recipe.start or SHIPPED_MODEL)
     if not set(data.label_order(examples)) <= set(load_weights(start).labels):
         return recipe
-    return replace(recipe, strategy="distil", teachers=(str(start),))
+    return replace(recipe, teachers=(str(start),))
 
 
 def train(
