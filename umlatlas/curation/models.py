@@ -54,7 +54,8 @@ class Models:
         with self._catalog.reading() as connection:
             diagram, stored = self._load(connection, id, public)
         if not (stored.model and correcting.has_positions(stored.model)):
-            raise NotFound(f"{diagram.id[:12]} has no model with positions to draw. Read its model first.")
+            remedy = f"`umlatlas extract {diagram.id[:12]} --overlay FILE` finds and draws them."
+            raise NotFound(f"{diagram.id[:12]} has no stored model with positions. {remedy}")
         return self._pictures.overlaid(diagram, stored.model)
 
     def correct(self, id: str, model: Model | Json | bytes | StrPath, rater: str | None = None) -> Stored:
