@@ -14,7 +14,7 @@ from umlatlas.catalog.counts import count_kept
 from umlatlas.catalog.database import is_read_only
 from umlatlas.catalog.diagrams import kept_ids
 from umlatlas.catalog.opening import Catalog
-from umlatlas.errors import IF_READ_ONLY, AtlasError, IndexUnavailable
+from umlatlas.errors import IF_READ_ONLY, AtlasError, IndexUnavailable, disk_failures
 from umlatlas.indexer.documents import documents_for
 from umlatlas.indexer.interface import START, Document, SearchIndex
 from umlatlas.records import OnProgress, Progress, unwatched
@@ -51,6 +51,8 @@ class Indexer:
             if not folder.exists() and self._pending(self.index.position()) == []:
                 return
         self.index.close()
+        with disk_failures(f"make an index in {folder}"):
+            folder.mkdir(0o700, parents=True, exist_ok=True)  # it holds the atlas's words
         self.index = open_index(replace(settings, data=folder), refill=self.catch_up)
 
     def catch_up(self) -> None:
