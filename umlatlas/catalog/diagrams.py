@@ -67,13 +67,13 @@ def group_id_of(connection: sa.Connection, typed_id: str) -> str:
     if len(found) > 1:
         raise UsageError(f"Several images have an id that starts with {prefix}. Give more of it.")
     if not found:
-        raise _no_such_image(prefix)
+        raise no_such_image(prefix)
     if found[0].error:
         raise NotFound(f"{prefix} is a file that could not be read: {found[0].error}. `umlatlas remove` deletes it.")
     return str(found[0].group_id)
 
 
-def _no_such_image(typed_id: str) -> NotFound:
+def no_such_image(typed_id: str) -> NotFound:
     return NotFound(f"No image in this atlas has the id {typed_id}. `umlatlas search` shows the ids.")
 
 
@@ -90,7 +90,7 @@ def load_diagram(
     if not found or (
         public and not any(each.startswith(typed_id.strip().lower()) for each in (found[0].id, *found[0].copies))
     ):
-        raise _no_such_image(typed_id)
+        raise no_such_image(typed_id)
     return found[0]
 
 

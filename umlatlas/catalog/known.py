@@ -21,9 +21,8 @@ class Known:
 
     def __init__(self, kept_types: Collection[str], current_model: str | None, only: str | None = None) -> None:
         """Nor are rejects that a model other than `current_model` judged, or that the collection `only` lists."""
-        is_kept_type = [
-            sa.literal(each, sa.Text) for each in sorted(kept_types)
-        ]  # plain texts are compiled anew each time
+        # A list of plain texts would be expanded anew for each look-up.
+        is_kept_type = [sa.literal(each, sa.Text) for each in sorted(kept_types)]
         newly_wanted = images.c.type.in_(is_kept_type) & ~images.c.wanted
         relabelled = groups.c.reviewed & groups.c.type.in_(is_kept_type) & ~groups.c.kept & ~images.c.stored
         outdated = (images.c.model != current_model) & ~images.c.stored if current_model else sa.false()

@@ -111,10 +111,8 @@ def _patched(base: bytes, delta: bytes, most_bytes: int) -> bytes:
 
 def files_of(commit: str, objects: dict[str, bytes]) -> list[tuple[bytes, str]]:
     """The path and blob id of each regular file."""
-    count, room = (
-        0,
-        _MOST_UNPACKED_BYTES,
-    )  # a few trees that hold each other many times can stand for any number of paths
+    # A few trees that hold each other many times can stand for any number of paths.
+    count, room = 0, _MOST_UNPACKED_BYTES
     try:
         files, folders = [], [(b"", objects[commit].removeprefix(b"tree ")[:40].decode("latin-1"))]
         for folder, tree in folders:

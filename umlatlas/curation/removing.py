@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from umlatlas import layout
 from umlatlas.catalog.database import in_batches, upsert
+from umlatlas.catalog.diagrams import no_such_image
 from umlatlas.catalog.erasing import erase_removed_entries, erase_sightings
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.removals import address_key, enclosing_keys, note_removed
@@ -120,7 +121,7 @@ def _of_image(connection: sa.Connection, prefix: str) -> tuple[str, dict[str, st
     if len(found) > 1:
         raise UsageError(f"Several images have an id that starts with {prefix}. Give more of it.")
     if not found:
-        raise NotFound(f"No image in this atlas has the id {prefix}. `umlatlas search` shows the ids.")
+        raise no_such_image(prefix)
     is_a_copy = (images.c.group_id == found[0]) | (images.c.id == found[0])
     copies: dict[str, str | None] = dict(
         connection.execute(sa.select(*images.c["id", "git_blob"]).where(is_a_copy)).all()

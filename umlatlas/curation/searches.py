@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from umlatlas.catalog.diagrams import load_diagram
 from umlatlas.catalog.opening import Catalog
+from umlatlas.catalog.origins import is_local
 from umlatlas.indexer.filters import Filters
 from umlatlas.indexer.finder import Finder
 from umlatlas.indexer.interface import Query
@@ -47,7 +48,7 @@ class Search:
 
 
 def _is_local(source: str) -> bool:
-    return source.startswith(("/", "file:")) or lexists(source)
+    return is_local(source) or lexists(source)
 
 
 def flags(options: dict[str, Any]) -> Iterator[str]:

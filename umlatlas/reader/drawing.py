@@ -21,7 +21,7 @@ def legible_drawing(data: bytes) -> Grey:
     started = time.process_time()
     picture = decode(data)
     affordable = int(math.sqrt(_SECONDS_FOR_TILES / (time.process_time() - started + 0.001)))
-    whole = np.asarray(picture.pixels)
+    whole = picture.array
     wanted = max(round(picture.width / picture.pixels.width), math.ceil(_LEGIBLE_GLYPH / glyph_height(whole)))
     zoom = min(wanted, affordable, _MOST_ZOOM)
     if zoom <= 1:
@@ -43,4 +43,4 @@ def _tile(root: etree._Element, picture: Picture, zoom: int, row: int, column: i
     }.items():
         drawing.set(name, str(value))
     window.append(drawing)
-    return resized(np.asarray(decode(etree.tostring(window)).pixels), width, height)
+    return resized(decode(etree.tostring(window)).array, width, height)

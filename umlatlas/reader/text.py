@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from umlatlas.errors import UnreadableImage
 from umlatlas.imaging.embedded import embedded_source
 from umlatlas.imaging.formats import format_of
@@ -60,7 +58,7 @@ def _read_svg(data: bytes) -> Text:
 
 def _read_raster(data: bytes) -> Text:
     picture = decode(data)
-    return _from_source(data, picture.format) or _by_ocr(np.asarray(picture.pixels))
+    return _from_source(data, picture.format) or _by_ocr(picture.array)
 
 
 def _from_source(data: bytes, image_format: str) -> Text | None:

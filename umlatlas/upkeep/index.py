@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from umlatlas.catalog.changes import changes_from, count_changed
 from umlatlas.catalog.database import in_batches
+from umlatlas.catalog.groups import IS_KEPT
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import changes, groups
 from umlatlas.errors import AtlasError, IndexUnavailable
@@ -42,7 +43,7 @@ def check_entries(catalog: Catalog, entries: Entries, prefix: str) -> Iterator[F
     with catalog.reading() as connection:  # after the index, so that the log has every change that came between
         if not _is_in_log(connection, position):
             return
-        kept = sa.select(groups.c.id).where(starts_with(groups.c.id, prefix), groups.c.kept.is_not(False))
+        kept = sa.select(groups.c.id).where(starts_with(groups.c.id, prefix), IS_KEPT)
         expected = {
             entries.entry_for(document)
             for ids in in_batches(connection.scalars(kept).all())

@@ -1,6 +1,5 @@
 """`Atlas.check(repair=True)`: remaking what can be derived. Nothing else is deleted, but what a removal left."""
 
-import shutil
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -14,13 +13,13 @@ from umlatlas.catalog.database import in_batches
 from umlatlas.catalog.files import read_stored
 from umlatlas.catalog.fingerprints import Fingerprint, aspect_of, record_fingerprints
 from umlatlas.catalog.groups import regroup, work_out_groups
-from umlatlas.catalog.locks import FileLocks
 from umlatlas.catalog.lost import mark_found, mark_lost
 from umlatlas.catalog.opening import Catalog
 from umlatlas.catalog.tables import changes, fingerprints, groups, images, matches, readings, sources, vectors
 from umlatlas.crawler.recovery import clear_up_after
 from umlatlas.errors import IndexUnavailable, UnreadableImage
 from umlatlas.families.linking import link_owed
+from umlatlas.indexer.embedded.index import clear_killed_rebuilding
 from umlatlas.indexer.sync import Indexer
 from umlatlas.pipelines.decoders import Decoders
 from umlatlas.pipelines.read import describe_lacking
@@ -106,9 +105,7 @@ class _Repairs:
     def _clear_up(self, paths: list[str]) -> None:
         catalog, data, names = self._catalog, self._settings.data, {Path(path).name.lstrip(".") for path in paths}
         if layout.NEW_INDEX in names:
-            FileLocks(data / layout.LOCKS).for_each_dead(
-                ["index-rebuilding"], lambda _: shutil.rmtree(data / layout.NEW_INDEX, ignore_errors=True)
-            )
+            clear_killed_rebuilding(data)
         holders = names - {layout.NEW_INDEX}
         catalog.locks.for_each_dead(holders, lambda holder: clear_up_after(holder, catalog, data, has_died=True))
 

@@ -54,7 +54,7 @@ def _prepared(picture: Path) -> Path | Failure:
         data = read_image_file(picture)
         file = cache_folder(f"pages-{_LAYOUT}") / f"{hashlib.sha256(data).hexdigest()[:32]}.png"
         if not file.exists():
-            page = fitted(page_of(np.asarray(decode(data).pixels)), WORKING_SIDE)
+            page = fitted(page_of(decode(data).array), WORKING_SIDE)
             write_whole(file, cv2.imencode(".png", page)[1].tobytes())
     except UnreadableImage as error:
         return Failure(str(picture), str(error))

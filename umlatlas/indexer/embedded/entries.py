@@ -16,7 +16,7 @@ from umlatlas.catalog.database import Database
 from umlatlas.classifier.descriptor_format import DIMENSIONS
 from umlatlas.errors import AtlasError
 from umlatlas.indexer.embedded import tables
-from umlatlas.indexer.embedded.arrays import Array, Column, Strings, chunks
+from umlatlas.indexer.embedded.arrays import Array, Column, Strings, chunks, unpacked
 from umlatlas.indexer.embedded.postings import words_anywhere
 from umlatlas.indexer.entries import DamagedIndex, Entry
 from umlatlas.indexer.interface import FACETS, START, Document, Position
@@ -122,7 +122,7 @@ class _Digests:
             for facet in FACETS:
                 self._fold_values(facet, slots, rows[facet])
         for data in self._new(connection, tables.IDS):
-            ids = [each.decode() for each in data.split(b"\xff")[:-1]]
+            ids = unpacked(data)
             self._fold(np.arange(len(ids)) + self._ids_read, ids)
             self._ids_read += len(ids)
         for facet in FACETS:

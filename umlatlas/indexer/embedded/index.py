@@ -22,6 +22,12 @@ _MANY_TERMS = 12
 _REBUILDING = "index-rebuilding"
 
 
+def clear_killed_rebuilding(folder: Path) -> None:
+    with FileLocks(folder / layout.LOCKS).trying(_REBUILDING) as has_died:
+        if has_died:
+            shutil.rmtree(folder / layout.NEW_INDEX, ignore_errors=True)
+
+
 class _Lane:
     """Searches take turns with a mirror. Long ones have their own, so that they hold up only each other."""
 
@@ -35,10 +41,9 @@ class EmbeddedIndex:
         """`refill` brings it up to date. A search that finds the file damaged empties it, refills, and looks again."""
         self._folder, self._file, self._refill = folder, IndexFile(folder), refill
         self._short, self._long = _Lane(), _Lane()
-        if (left := folder / layout.NEW_INDEX).exists():  # a killed rebuilding may have got too far to be done again
-            with suppress(AtlasError), FileLocks(folder / layout.LOCKS).trying(_REBUILDING) as has_died:
-                if has_died:
-                    shutil.rmtree(left, ignore_errors=True)
+        if (folder / layout.NEW_INDEX).exists():  # a killed rebuilding may have got too far to be done again
+            with suppress(AtlasError):
+                clear_killed_rebuilding(folder)
 
     def position(self) -> Position:
         with suppress(UnusableIndex), self._file.transaction() as (_, state):

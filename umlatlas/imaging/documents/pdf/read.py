@@ -23,9 +23,8 @@ _SECONDS_A_BYTE = 1e-6
 
 def parts_of_pdf(data: bytes) -> Generator[Part, None, None]:
     seen: set[bytes] = set()
-    loading = partial(
-        allowance, _SECONDS_A_BYTE * len(data)
-    )  # streams expand, and forms can hold each other many times
+    # Streams expand, and forms can hold each other many times.
+    loading = partial(allowance, _SECONDS_A_BYTE * len(data))
     with loading():
         document = _opened(data)
     with closing(document):
